@@ -1,0 +1,1 @@
+"""The traffic-perception command, one module per subcommand."""

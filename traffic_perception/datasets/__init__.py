@@ -1,0 +1,1 @@
+"""Readers of labelled data, for evaluation and training."""

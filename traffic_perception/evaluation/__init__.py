@@ -1,0 +1,1 @@
+"""Scores for drives and data sets, and the report that shows them."""

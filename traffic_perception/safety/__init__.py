@@ -1,0 +1,1 @@
+"""The arbiter, which has the last word on green."""

@@ -1,0 +1,146 @@
+"""Memory of the heads that govern, so that a lost one is not replaced by a further one."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from traffic_perception.geometry import Box
+from traffic_perception.results import STOP_COLORS, Color, Light, Observation
+from traffic_perception.settings import ArbiterSettings
+
+SAME_PLACE = 1.5  # head sizes
+SAME_SIZE = 0.6  # the smaller against the larger; anything less is further away
+ESTABLISHED = 3  # frames; a detector's one-frame slip starts no hold
+TRACK_GAP = 1.0  # seconds unseen after which a track number proves nothing: perception may have restarted
+LONG_STOP = 1.0  # seconds of red or yellow after which the vehicle may be waiting for it
+APPROACHED = 1.4  # growth of a head that shows that the vehicle has driven on
+DARK_PHASE = (0.25, 1.0)  # seconds; shorter is LED flicker
+
+
+@dataclass
+class Sighting:
+    first: Box
+    box: Box
+    seen: float
+    frames: int = 0
+    rival: bool = False  # showed green while the junction said stop
+    size: float = 0.0  # smoothed, since box jitter must not pass for approach
+    size_in_hold: float = 0.0  # the largest that was while the junction's own heads were seen or held
+
+
+class Junction:
+    def __init__(self) -> None:
+        self.color = Color.NONE  # what the remembered heads last showed
+        self.seen = -math.inf
+        self._stopped_since = math.inf
+        self._heads: dict[int, Sighting] = {}
+        self._sightings: dict[int, Sighting] = {}
+        self._dark_phases: list[float] = []
+
+    def watch(self, observation: Observation, settings: ArbiterSettings) -> None:
+        """Follow every light of a frame, governing or not."""
+        stamp = observation.stamp
+        self._sightings = {track: seen for track, seen in self._sightings.items() if stamp - seen.seen <= TRACK_GAP}
+        for light in observation.lights:
+            sighting = self._sightings.setdefault(light.track, Sighting(light.box, light.box, stamp))
+            sighting.size += (light.box.size - sighting.size) * (min(stamp - sighting.seen, 1) or 1)
+            if self.holding(stamp, settings) or not sighting.size_in_hold:
+                sighting.size_in_hold = max(sighting.size_in_hold, sighting.size)
+            sighting.box, sighting.seen = light.box, stamp
+            sighting.frames += light.nearest
+            if light.color is not Color.GREEN:
+                sighting.rival &= light.color not in STOP_COLORS
+            elif self.color in STOP_COLORS and light.track not in self._heads:
+                sighting.rival |= any(other.track in self._heads and other.color in STOP_COLORS for other in observation.lights)
+
+    def remember(self, heads: Sequence[Light], color: Color, stamp: float) -> None:
+        """Take `heads` as the ones that govern."""
+        if color in STOP_COLORS and color is self.color:
+            if DARK_PHASE[0] <= stamp - self.seen <= DARK_PHASE[1]:
+                self._dark_phases = [*self._dark_phases[-1:], stamp]
+        else:
+            self._dark_phases = []
+        if color not in STOP_COLORS or self.color not in STOP_COLORS:
+            self._stopped_since = stamp if color in STOP_COLORS else math.inf
+        largest = max(head.box.size for head in heads)
+        kept = self._heads if color is self.color and any(map(self.includes, heads)) else {}
+        self._heads = {track: head for track, head in kept.items() if stamp - head.seen <= TRACK_GAP}
+        for head in heads:
+            if head.box.size >= SAME_SIZE * largest:
+                sighting = self._sightings[head.track]
+                self._heads[head.track] = Sighting(sighting.first, head.box, stamp)
+        self.color, self.seen = color, stamp
+
+    def note_stop(self, heads: Sequence[Light], color: Color, stamp: float, settings: ArbiterSettings) -> None:
+        """A red or yellow takes over, unless it is a passing slip or stands further off than what is remembered."""
+        settled = [head for head in heads if self._sightings[head.track].frames >= ESTABLISHED]
+        if any(map(self.includes, heads)) or any(
+            not self._further(head) or self._moved_on(head, stamp, settings) for head in settled
+        ):
+            self.remember(heads, color, stamp)
+
+    def admits(self, head: Light, observation: Observation, settings: ArbiterSettings) -> bool:
+        """Whether this head's green may speak for the junction."""
+        if not self._heads or self.includes(head):
+            return True
+        if self.color is Color.GREEN and any(
+            light.color is Color.GREEN and self.includes(light) for light in observation.lights
+        ):
+            return True
+        return self._moved_on(head, observation.stamp, settings)
+
+    def includes(self, head: Light) -> bool:
+        """A remembered head, or one of its place and size."""
+        sighting = self._sightings[head.track]
+        return not sighting.rival and any(
+            (track == head.track and sighting.first == known.first) or _alike(head.box, known.box)
+            for track, known in self._heads.items()
+        )
+
+    @property
+    def size(self) -> float:
+        return max((head.box.size for head in self._heads.values()), default=0.0)
+
+    @property
+    def waited_for(self) -> bool:
+        """Whether it said stop for so long that the vehicle may be standing at it."""
+        return self.seen - self._stopped_since >= LONG_STOP
+
+    def holding(self, stamp: float, settings: ArbiterSettings) -> bool:
+        return stamp - self.seen < settings.hold_time
+
+    def flashing(self, stamp: float) -> bool:
+        return len(self._dark_phases) == 2 and stamp - self._dark_phases[0] <= 4 * DARK_PHASE[1]
+
+    def passed(self, observation: Observation) -> bool:
+        """Whether its green heads, last seen moving towards an edge of the frame and close to it, are gone."""
+        if self.color is not Color.GREEN or any(map(self.includes, observation.lights)):
+            return False
+        return all(_leaving(head, observation.width) for head in self._heads.values() if head.seen == self.seen)
+
+    def forget(self) -> None:
+        self.color, self.seen, self._heads = Color.NONE, -math.inf, {}
+
+    def _further(self, head: Light) -> bool:
+        return head.box.size < SAME_SIZE * self.size
+
+    def _moved_on(self, head: Light, stamp: float, settings: ArbiterSettings) -> bool:
+        """Whether the remembered heads are behind us. Time alone cannot tell: the vehicle may still wait at a red."""
+        if self.holding(stamp, settings):
+            return False
+        sighting = self._sightings[head.track]
+        waiting = self.waited_for and (sighting.rival or self._further(head))
+        return not waiting or sighting.size >= APPROACHED * sighting.size_in_hold
+
+
+def _alike(one: Box, other: Box) -> bool:
+    smaller, larger = sorted((one.size, other.size))
+    return smaller >= SAME_SIZE * larger and math.dist(one.center, other.center) <= SAME_PLACE * larger
+
+
+def _leaving(head: Sighting, width: int) -> bool:
+    def gaps(box: Box) -> tuple[float, float, float]:
+        return box.x1, box.y1, width - box.x2
+
+    size = head.box.size
+    return any(gap < size and gap < first - size / 2 for gap, first in zip(gaps(head.box), gaps(head.first), strict=True))

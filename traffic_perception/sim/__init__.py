@@ -1,0 +1,1 @@
+"""A rendered road and a vehicle that obeys the decision."""

@@ -1,0 +1,1 @@
+"""Data, networks and recipes that make the models. The only importer of torch."""

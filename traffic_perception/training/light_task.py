@@ -1,0 +1,98 @@
+"""What the light colour model is taught."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from traffic_perception.errors import InputError
+from traffic_perception.geometry import Box, Image
+from traffic_perception.settings import PerceptionSettings
+from traffic_perception.training import synthetic
+from traffic_perception.training.augment import log_uniform, relight
+from traffic_perception.training.crop_task import CropTask
+from traffic_perception.training.networks import CropNetwork
+from traffic_perception.training.recipe import Recipe, Source
+from traffic_perception.training.sources import Crop, cut, distractions, load_crops, load_frames
+from traffic_perception.vision.labels import LAMPS, LIGHT_KINDS, LIGHT_LABELS, light_kind
+from traffic_perception.vision.scene import SceneModel
+
+SMALLEST = 8  # pixels
+GREEN = LIGHT_KINDS.index("green")
+
+
+class LightTask(CropTask):
+    tilt = 3.0
+
+    def __init__(self, recipe: Recipe, rng: Random) -> None:
+        crops = [crop for source in recipe.light_crops for crop in load_crops(source)]
+        crops += [crop for source in recipe.frames for crop in _crops_from_frames(source, rng)]
+        if unknown := {name for crop in crops for name in crop.label.split("+")} - {*LIGHT_KINDS, *LAMPS}:
+            raise InputError(f"These are not light labels: {', '.join(sorted(unknown))}")
+        super().__init__(crops, LIGHT_LABELS, margin=0.15, rng=rng)
+        self.backgrounds = [crop for crop in crops if crop.label == "not_a_light"] or crops
+        self.network = CropNetwork((16, 32, 64, 96), len(LIGHT_LABELS))
+
+    def sample(self) -> tuple[Image, Crop]:
+        rng = self.rng
+        crop = self._drawn() if rng.random() < 0.25 else self.real_crop()
+        if mirror := rng.random() < 0.5:
+            crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
+        # A mirrored straight arrow is straight, but a rotated one is not: only plain heads are laid on their side.
+        turned = crop.source.shapes and crop.label in LIGHT_KINDS and crop.label != "pedestrian" and rng.random() < 0.1
+        margin = rng.triangular(-0.05, 0.35, 0.1)
+        margins = (margin + rng.uniform(-0.05, 0.15), margin)
+        if rng.random() < (0.5 if crop.source.square else 0.1):  # a square with the head's surroundings
+            margins = ((crop.box.size * 1.14 / crop.box.width - 1) / 2, (crop.box.size * 1.14 / crop.box.height - 1) / 2)
+        image = self.shoot(crop, margins, mirror, smallest=24 if "_" in crop.label else 12)
+        return np.rot90(image, rng.choice((1, 3))) if turned else image, crop
+
+    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> Tensor:
+        kind_logits, lamp_logits = logits.split([len(LIGHT_KINDS), len(LAMPS)], dim=1)
+        kinds = torch.tensor([LIGHT_KINDS.index(light_kind(crop.label)) for crop in crops])
+        lit = torch.tensor([[lamp in crop.label.split("+") for lamp in LAMPS] for crop in crops]).float()
+        shapes_known = torch.tensor([crop.source.shapes for crop in crops]).float()
+        lamp_loss = functional.binary_cross_entropy_with_logits(lamp_logits, lit, reduction="none").sum(1)
+        # Reading a red or yellow as green is the one mistake that must not happen, so it costs extra.
+        false_green = -torch.log1p(-0.999 * kind_logits.softmax(1)[:, GREEN]) * (kinds < GREEN)
+        kind_loss = functional.cross_entropy(kind_logits, kinds, label_smoothing=0.01)
+        return kind_loss + (0.6 * lamp_loss * shapes_known + 2 * false_green).mean()
+
+    def _drawn(self) -> Crop:
+        rng, background = self.rng, self.rng.choice(self.backgrounds)
+        size = log_uniform(rng, 26, 64)
+        image = cv2.resize(background.image, (round(size * 1.8),) * 2)
+        if rng.random() < 0.15:  # sodium street lighting
+            image = relight(image, (rng.uniform(0.1, 0.6), rng.uniform(0.55, 0.8), 1.1))
+        center = (size * 0.9, size * 0.9)
+        if rng.random() < 0.05:
+            synthetic.add_street_lamp(image, center, size, rng)
+            box, label = Box.around(*center, size / 2, size * 0.8), "not_a_light"
+        else:
+            box, label = synthetic.add_head(image, center, size, rng, arrows=0.45)
+            if "_" not in label and label != "pedestrian" and rng.random() < 0.25:
+                # At night a detector cannot see the housing, and boxes the glow.
+                x, y = cv2.minMaxLoc(cv2.blur(image[box.slices()].max(2), (7, 7)))[3]
+                glow = Box.around(box.x1 + x, box.y1 + y, size * rng.uniform(0.4, 0.6), size * rng.uniform(0.5, 0.8))
+                box = glow if image.mean() < 90 and "+" not in label else box
+        return Crop(image, box, label, replace(background.source, shapes=True, square=False))
+
+
+def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
+    # The scene model's false alarms are exactly what this model must learn to turn down.
+    scene = SceneModel(PerceptionSettings(min_score=0.15))
+    for image, frame in load_frames(source):
+        for item in frame.boxes:
+            label = item.label if item.kind == "light" else "not_a_light"
+            if label and item.box.size >= SMALLEST and item.box.area > 0:
+                yield cut(image, item.box, label, source)
+        if source.exhaustive:
+            alarms = [light.box for light in scene.detect(image).lights]
+            alarms = [box for box in alarms if not any(box.intersection(item.box) for item in frame.boxes)]
+            for box in alarms + distractions(image, frame, rng, 2):
+                yield cut(image, box, "not_a_light", source)

@@ -1,0 +1,150 @@
+"""Training patches for the scene network: around objects, around its own mistakes, and with objects pasted in."""
+
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from random import Random
+
+import cv2
+import numpy as np
+
+from traffic_perception.datasets.labelled import LabelledBox, LabelledFrame
+from traffic_perception.geometry import Box, Floats, Image
+from traffic_perception.sim.sign_faces import cut_out
+from traffic_perception.sim.sprites import paste
+from traffic_perception.training import synthetic
+from traffic_perception.training.augment import log_uniform, photograph, relight, view, warp
+from traffic_perception.training.recipe import Recipe, Source
+from traffic_perception.training.sources import Crop, load_crops, load_frames
+from traffic_perception.vision.inputs import fit_frame
+from traffic_perception.vision.labels import light_kind
+
+# How often a box is the subject of a patch. Reds are scarce, and missing one costs most.
+INTEREST = {"red": 2.2, "yellow": 1.5, "green": 1.0, "pedestrian": 0.6, "off": 0.15, "": 0.3}
+REMEMBERED_MISTAKES = 2500
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    image: Image
+    labels: LabelledFrame
+    source: Source
+
+
+@dataclass(frozen=True)
+class Patch:
+    image: Image
+    boxes: list[LabelledBox]
+    frame: Frame
+    matrix: Floats
+    pasted: bool
+
+
+class Patches:
+    def __init__(self, recipe: Recipe, rng: Random) -> None:
+        self.rng = rng
+        self.frames = {source: [_fitted(*frame, source) for frame in load_frames(source)] for source in recipe.frames}
+        self.subjects = {
+            source: [(frame, box) for frame in frames for box in frame.labels.boxes]
+            for source, frames in self.frames.items()
+        }
+        self.interest = {
+            source: list(accumulate(INTEREST.get(light_kind(box.label or ""), 1.0) for _, box in subjects))
+            for source, subjects in self.subjects.items()
+        }
+        self.heads = [crop for source in recipe.light_crops for crop in load_crops(source)]
+        signs = (crop for source in recipe.sign_crops for crop in load_crops(source))
+        self.signs = [crop for crop in signs if crop.label not in ("other", "not_a_sign")]
+        self.mistakes: dict[tuple[Frame, int, int], None] = {}  # an ordered set
+
+    def remember_mistake(self, patch: Patch, x: float, y: float) -> None:
+        """Note a place where the network saw a light that is not there, to show it again."""
+        if patch.frame.source.exhaustive and not patch.pasted:
+            x, y = cv2.invertAffineTransform(patch.matrix) @ (x, y, 1)
+            self.mistakes[patch.frame, round(x / 24) * 24, round(y / 24) * 24] = None
+            if len(self.mistakes) > REMEMBERED_MISTAKES:
+                del self.mistakes[next(iter(self.mistakes))]
+
+    def sample(self, size: int) -> Patch:
+        rng = self.rng
+        source = rng.choices(list(self.frames), [source.weight for source in self.frames])[0]
+        zoom, chance, paste_chance = log_uniform(rng, 0.72, 1.45), rng.random(), 0.04
+        if chance < 0.13 and len(self.mistakes) > 100:
+            frame, *place = rng.choice(list(self.mistakes))
+            x, y = map(float, place)
+        elif chance < 0.64 and self.subjects[source]:
+            frame, subject = rng.choices(self.subjects[source], cum_weights=self.interest[source])[0]
+            x, y = subject.box.center
+            if rng.random() < 0.15:
+                zoom = min(log_uniform(rng, 1.4, 3.5), size / subject.box.size)
+        else:
+            frame = rng.choice(self.frames[source])
+            x, y = rng.random() * frame.image.shape[1], rng.random() * frame.image.shape[0] * 0.85
+            zoom, paste_chance = log_uniform(rng, 0.75, 2.0), 0.55
+
+        reach = size / 2 / zoom
+        x, y = (
+            min(max(value + rng.uniform(-0.7, 0.7) * reach, 0.9 * reach), side - 0.9 * reach)
+            for value, side in zip((x, y), frame.image.shape[1::-1], strict=True)
+        )
+        mirror = -1 if rng.random() < 0.5 else 1
+        across = zoom * rng.uniform(0.88, 1.14)
+        matrix = view((x, y), (mirror * across, zoom), rng.gauss(0, 2.5), size)
+        image = warp(frame.image, matrix, size)
+        boxes = []
+        for labelled in frame.labels.boxes:
+            x, y = (matrix @ (*labelled.box.center, 1)).tolist()
+            box = Box.around(x, y, labelled.box.width * across, labelled.box.height * zoom)
+            if box.intersection(Box(0, 0, size, size)):
+                # Magnified, a distant head looks like a near one.
+                boxes.append(replace(labelled, box=box, governs=labelled.governs if zoom < 1.45 else None))
+        if pasted := rng.random() < paste_chance:
+            image = self._paste_objects(image, boxes)
+        return Patch(photograph(image, rng), boxes, frame, matrix, pasted)
+
+    def _paste_objects(self, image: Image, boxes: list[LabelledBox]) -> Image:
+        rng, side = self.rng, len(image)
+        if not boxes and rng.random() < 0.2:  # sodium street lighting
+            image = relight(image, (rng.uniform(0.1, 0.6), rng.uniform(0.55, 0.8), 1.1), gamma=rng.uniform(0.7, 1.8))
+        for _ in range(rng.randint(1, 1 + side // 100)):
+            size = log_uniform(rng, 18, min(0.9 * side, 200))
+            center = (rng.uniform(0.12, 0.88) * side, rng.uniform(0.12, 0.88) * side)
+            if any(Box.around(*center, size, size).intersection(other.box.padded(0.3)) for other in boxes):
+                continue
+            chance = rng.random()
+            if chance < 0.42:
+                box, lamps = synthetic.add_head(image, center, size, rng, arrows=0.2)
+                boxes.append(LabelledBox("light", box, lamps))
+            elif chance < 0.66 and self.heads:
+                boxes.append(_paste_head(image, rng.choice(self.heads), center, size))
+            elif chance < 0.74:
+                synthetic.add_street_lamp(image, center, size, rng)
+            else:
+                boxes.append(self._paste_sign(image, center, size * 0.75))
+        return image
+
+    def _paste_sign(self, image: Image, center: tuple[float, float], size: float) -> LabelledBox:
+        if self.signs and self.rng.random() < 0.75:
+            crop = self.rng.choice(self.signs)
+            sprite, label = cut_out(crop.image[crop.box.slices()], crop.label), crop.label
+        else:
+            sprite, label = synthetic.random_sign(self.rng)
+        box = Box.around(*center, size * self.rng.uniform(0.8, 1.05), size)
+        paste(image, sprite, box)
+        return LabelledBox("sign", box, label)
+
+
+def _paste_head(image: Image, crop: Crop, center: tuple[float, float], size: float) -> LabelledBox:
+    height, width = crop.image.shape[:2]
+    scale = size / crop.box.size
+    # A soft edge leaves no seam for the network to learn.
+    fade = [np.minimum(np.minimum(ramp, ramp[::-1]) * 9, 1) for ramp in (np.linspace(0, 1, n) for n in (height, width))]
+    alpha = (255 * np.outer(*fade)).astype(np.uint8)
+    paste(image, np.dstack([crop.image, alpha]), Box.around(*center, width * scale, height * scale))
+    return LabelledBox("light", Box.around(*center, crop.box.width * scale, crop.box.height * scale), crop.label)
+
+
+def _fitted(image: Image, labels: LabelledFrame, source: Source) -> Frame:
+    fitted = fit_frame(image)
+    factors = fitted.shape[1] / image.shape[1], fitted.shape[0] / image.shape[0]
+    boxes = tuple(replace(item, box=item.box.scaled(*factors)) for item in labels.boxes if item.box.area > 0)
+    return Frame(fitted, replace(labels, boxes=boxes), source)

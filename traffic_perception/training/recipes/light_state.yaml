@@ -1,0 +1,15 @@
+steps: 47000
+frames:  # a weight is the source's share of the patches
+  - {path: frames/bdd/train.json, weight: 52, exhaustive: true}
+  - {path: frames/dtld/train.json, weight: 13}
+  - {path: frames/lisa/train.json, weight: 7, every: 2}
+  - {path: frames/s2tld/train.json, weight: 3}
+  - {path: frames/japan/train.json, weight: 8}
+  - {path: frames/carla/train.json, weight: 4, every: 2}
+  - {path: frames/gtsdb/train.json, weight: 13}
+light_crops:  # pasted into the patches
+  - {path: light_crops/mit/train}
+  - {path: light_crops/mixed/train, square: true}
+sign_crops:
+  - {path: sign_crops/gtsrb/Train.csv, every: 7, leave_out: "00014_00023"}
+  - {path: sign_crops/tt100k/train, every: 2}

@@ -1,0 +1,1 @@
+"""The three networks, the lamp check and tracking."""

@@ -1,0 +1,26 @@
+"""How pixels are prepared for the networks, in training and on the road alike."""
+
+import math
+
+import cv2
+
+from traffic_perception.geometry import Image
+
+FRAME_PIXELS = 960 * 544
+STRIDE = 8  # of the scene network's output
+ALIGNMENT = 32  # its coarsest stride
+
+
+def fit_frame(bgr: Image, pixels: int = FRAME_PIXELS) -> Image:
+    """Scale a frame to about `pixels`, so that every camera costs the same."""
+    height, width = bgr.shape[:2]
+    scale = math.sqrt(pixels / (width * height))
+    size = [max(round(side * scale / ALIGNMENT), 1) * ALIGNMENT for side in (width, height)]
+    return cv2.resize(bgr, size, interpolation=cv2.INTER_LINEAR)
+
+
+def fit_crop(bgr: Image, size: int, stretch_contrast: bool) -> Image:
+    if min(bgr.shape[:2]) > 2 * size:  # linear sampling alone would skip pixels
+        bgr = cv2.resize(bgr, (2 * size, 2 * size), interpolation=cv2.INTER_LINEAR)
+    crop = cv2.resize(bgr, (size, size), interpolation=cv2.INTER_LINEAR)
+    return cv2.normalize(crop, crop, 0, 255, cv2.NORM_MINMAX) if stretch_contrast else crop

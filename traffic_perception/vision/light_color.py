@@ -1,0 +1,56 @@
+"""The light colour model: which lamps of a head are lit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from traffic_perception.geometry import Image
+from traffic_perception.results import LAMP_COLORS, Color, Lamp, Shape
+from traffic_perception.settings import PerceptionSettings
+from traffic_perception.vision.crop_model import CropModel, Ranking, ranked
+from traffic_perception.vision.labels import LIGHT_KINDS, LIGHT_LABELS
+from traffic_perception.vision.model import sigmoid, softmax
+
+SHAPES = (Shape.CIRCLE, Shape.LEFT, Shape.STRAIGHT, Shape.RIGHT)  # in the order of the labels
+LAMPS = [(color, shape) for color in LAMP_COLORS for shape in SHAPES]
+LIT = 0.5
+DOUBT = 0.2  # this much chance of red or yellow is too much to call a head green
+
+
+@dataclass(frozen=True)
+class LightReading:
+    color: Color
+    confidence: float
+    lamps: tuple[Lamp, ...]
+    top: Ranking
+
+    @property
+    def lit(self) -> float:
+        """The chance that this is a lit vehicle head."""
+        return sum(chance for kind, chance in self.top if kind in LIGHT_KINDS[:3])
+
+
+class LightColorModel(CropModel):
+    def __init__(self, settings: PerceptionSettings = PerceptionSettings()) -> None:
+        super().__init__("light_color", settings)
+        self.model.require_labels(LIGHT_LABELS)
+
+    def read(self, crops: Sequence[Image]) -> list[LightReading]:
+        logits = self.logits(crops)
+        kinds, lamps = softmax(logits[:, : len(LIGHT_KINDS)]), sigmoid(logits[:, len(LIGHT_KINDS) :])
+        return [reading(ranked(LIGHT_KINDS, kind), lamp) for kind, lamp in zip(kinds, lamps.tolist(), strict=True)]
+
+
+def reading(top: Ranking, lamp_chances: Sequence[float]) -> LightReading:
+    kind, confidence = top[0]
+    if kind == "green":
+        kind, confidence = next((item for item in top if item[0] in ("red", "yellow") and item[1] > DOUBT), top[0])
+    color = Color[kind.upper()]
+    if color not in LAMP_COLORS:
+        return LightReading(color, confidence, (), top)
+    candidates = [Lamp(*lamp, chance) for lamp, chance in zip(LAMPS, lamp_chances, strict=True)]
+    # The head's colour is always among its lamps, and no lamp is more restrictive than it.
+    own = [lamp for lamp in candidates if lamp.color is color]
+    main = max(own, key=lambda lamp: lamp.confidence)
+    share = main.confidence / max(sum(lamp.confidence for lamp in own), 1e-9)
+    others = [lamp for lamp in candidates if lamp is not main and lamp.color >= color and lamp.confidence > LIT]
+    return LightReading(color, confidence, (Lamp(color, main.shape, max(main.confidence, confidence * share)), *others), top)
