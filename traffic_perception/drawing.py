@@ -19,9 +19,8 @@ def overlay(bgr: Image, seen: Observation, decision: Decision | None, caption: s
     picture: Image = cv2.resize(bgr, (round(bgr.shape[1] * scale), max(round(bgr.shape[0] * scale), 1)))
     taken: list[Box] = []
     for light in sorted(seen.lights, key=lambda light: not light.nearest):
-        words = "+".join(lamp.word for lamp in light.lamps) or light.color.word
         ink = INK.get(light.color, GREY) if light.nearest else GREY
-        _mark(picture, light.box.scaled(scale, scale), f"{words} #{light.track}", ink, 1 + light.nearest, taken)
+        _mark(picture, light.box.scaled(scale, scale), f"{light.word} #{light.track}", ink, 1 + light.nearest, taken)
     for sign in seen.signs:
         _mark(picture, sign.box.scaled(scale, scale), f"{sign.label} #{sign.track}", BLUE, 1, taken)
     _banner(picture, seen, decision, caption)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box
 from traffic_perception.results import (
+    DIRECTIONS,
     Color,
     Decision,
     Health,
@@ -22,7 +22,6 @@ from traffic_perception.results import (
 )
 
 NANO = 1_000_000_000
-DIRECTIONS = {shape.word: shape for shape in (Shape.STRAIGHT, Shape.LEFT, Shape.RIGHT)}
 
 
 def seconds(time: Any) -> float:
@@ -58,7 +57,8 @@ class MessageMaker:
             groups=self.numbers(seen.groups, "int64"),
         )
 
-    def light_state(self, header: Any, state: LightState) -> Any:
+    def light_state(self, header: Any, seen: Observation) -> Any:
+        state = seen.state
         fields = {"color": int(state.color), "confidence": float(state.confidence), "health": int(state.health)}
         return self.make("LightState", header=header, **fields)
 
@@ -133,7 +133,7 @@ def read_observation(lights: Any, state: Any) -> Observation:
             lights.width,
             lights.height,
             LightState(Color(state.color), state.confidence, Health(state.health)),
-            tuple(map(_read_light, lights.lights)),
+            tuple(map(read_light, lights.lights)),
             map=MapUse(lights.map),
             groups=tuple(map(int, lights.groups)),
         )
@@ -158,14 +158,12 @@ def read_regions(message: Any) -> list[Region]:
     return [Region(read_box(region.box), region.group) for region in message.regions]
 
 
-def read_direction(text: str) -> Shape:
-    try:
-        return DIRECTIONS[text.strip().lower()]
-    except KeyError:
-        raise InputError(f"The direction must be straight, left or right, not {text!r}") from None
+def read_direction(message: Any) -> Shape:
+    """From a String. A word that is no direction gives UNKNOWN, for which there is no green."""
+    return DIRECTIONS.get(message.data.strip().lower(), Shape.UNKNOWN)
 
 
-def _read_light(message: Any) -> Light:
+def read_light(message: Any) -> Light:
     return Light(
         read_box(message.box),
         message.score,

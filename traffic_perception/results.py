@@ -37,6 +37,9 @@ class Shape(Named):
     STRAIGHT = 4
 
 
+DIRECTIONS = {shape.word: shape for shape in (Shape.STRAIGHT, Shape.LEFT, Shape.RIGHT)}
+
+
 class Health(Named):
     UNKNOWN = 0
     OK = 1
@@ -133,6 +136,11 @@ class Light:
             if lamps := [lamp for lamp in self.lamps if lamp.shape is shape]:
                 return min(lamps, key=lambda lamp: lamp.color)
         return None
+
+    @property
+    def word(self) -> str:
+        """Such as `red+green_left` or `off`."""
+        return "+".join(lamp.word for lamp in self.lamps) or self.color.word
 
     @property
     def governs(self) -> bool:

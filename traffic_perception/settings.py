@@ -54,8 +54,8 @@ class PerceptionSettings(SettingsGroup):
     sign_model: str = setting("", "ONNX file of the sign model; empty for the shipped one.")
     threads: int = setting(1, "Threads that onnxruntime may use.", (1, 64))
     providers: str = setting("CPU", "onnxruntime providers by preference, with commas: CPU, OpenVINO, CUDA, TensorRT.")
-    min_score: float = setting(0.25, "Least detector score of a light or sign that is reported.", (0.01, 0.9))
-    max_lights: int = setting(12, "Most lights read in a frame. The smallest greens are dropped first.", (1, 100))
+    min_score: float = setting(0.3, "Least detector score of a light or sign that is reported.", (0.01, 0.9))
+    max_lights: int = setting(12, "Most lights read in a frame. Faint ones, then greens, are dropped first.", (1, 100))
     max_signs: int = setting(6, "Most signs read in a frame. The weakest are dropped first.", (1, 100))
     region_timeout: float = setting(1.0, "Seconds after which map regions are stale.", (0.05, 10.0))
     detect_frozen: bool = setting(True, "Treat a frame with the same pixels as the last as a dropout.")
@@ -92,6 +92,7 @@ class ArbiterSettings(SettingsGroup):
 class CameraSettings(SettingsGroup):
     """Of the perception nodes only."""
 
+    image_topic: str = setting("image", "The camera's Image or CompressedImage topic.")
     reliability: str = setting(
         "auto", "QoS of the image subscription; auto matches the publisher.", one_of=("auto", "reliable", "best_effort")
     )
@@ -99,14 +100,36 @@ class CameraSettings(SettingsGroup):
 
 @dataclass(frozen=True)
 class AutowareSettings(SettingsGroup):
-    """Of autoware_node, which takes the arbiter's settings too."""
+    """Of autoware_node."""
 
     lanelet2_map: str = setting("", "The map's .osm file, in which each region's light is looked up.")
     group_id: int = setting(0, "Without regions, the group of the junction ahead; 0 for none.", (0, 2**63 - 1))
     unconfirmed_as: str = setting("red", "What Autoware is told short of a confirmed lamp.", one_of=("red", "unknown"))
 
 
-GROUPS = (PerceptionSettings, CameraSettings, ArbiterSettings, AutowareSettings)
+@dataclass(frozen=True)
+class SimulatorSettings(SettingsGroup):
+    scenario: str = setting("town", "What happens on the road; docs/simulators.md lists them.")
+    night: bool = setting(False, "Drive in the dark.")
+    frame_rate: float = setting(20.0, "Images a second.", (1.0, 60.0))
+    repeat: bool = setting(True, "Start again at the end, instead of exiting.")
+
+
+@dataclass(frozen=True)
+class PlayerSettings(SettingsGroup):
+    input: str = setting("", "The bag, video or folder of images to publish.")
+    topic: str = setting("", "The bag's image topic, if it has several.")
+    rate: float = setting(1.0, "Speed, as a multiple of real time.", (0.01, 100.0))
+    loop: bool = setting(False, "Start again at the end, instead of exiting.")
+    publish_clock: bool = setting(False, "Keep the recorded stamps and publish /clock, instead of stamping anew.")
+
+
+@dataclass(frozen=True)
+class NodeSettings(SettingsGroup):
+    autostart: bool = setting(True, "Become active at once, instead of waiting for a lifecycle manager.")
+
+
+GROUPS = (NodeSettings, PerceptionSettings, CameraSettings, ArbiterSettings, AutowareSettings, SimulatorSettings, PlayerSettings)
 ALL_NAMES = [name for group in GROUPS for name in group.names()]
 
 

@@ -43,7 +43,7 @@ class BagWriter:
             self.write_picture(frame.topic, stamp, bgr)
         prefix = f"/{frame.camera}" if frame.camera else ""
         self.write(f"{prefix}/lights", stamp, make.lights(header, result))
-        self.write(f"{prefix}/light_state", stamp, make.light_state(header, result.state))
+        self.write(f"{prefix}/light_state", stamp, make.light_state(header, result))
         self.write(f"{prefix}/signs", stamp, make.signs(header, result))
         self.write("/decision", stamp, make.decision(header, result.decision, stamp))
 

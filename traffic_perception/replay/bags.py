@@ -15,7 +15,7 @@ from traffic_perception.camera.decoding import decode
 from traffic_perception.datasets.names import state_named
 from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
-from traffic_perception.messages import DIRECTIONS, NANO, read_decision, read_regions, seconds
+from traffic_perception.messages import NANO, read_decision, read_direction, read_regions, seconds
 from traffic_perception.replay.events import (
     DirectionHint,
     Event,
@@ -29,7 +29,7 @@ from traffic_perception.replay.events import (
 from traffic_perception.replay.reference import REFERENCE_TYPE, reference_state
 from traffic_perception.replay.salvage import salvage
 from traffic_perception.replay.typestore import typestore
-from traffic_perception.results import Color, Shape
+from traffic_perception.results import Color
 
 IMAGES = ("sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage")
 TEXT = "std_msgs/msg/String"
@@ -129,7 +129,7 @@ class Bag:
             elif message is None:
                 continue
             elif link.msgtype == TEXT:
-                yield DirectionHint(DIRECTIONS.get(message.data.strip().lower(), Shape.UNKNOWN))
+                yield DirectionHint(read_direction(message))
             elif link.msgtype == DECISION:
                 yield PublishedDecision(seconds(message.decided_at), read_decision(message))
             else:

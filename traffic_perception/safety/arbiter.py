@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from traffic_perception.results import STOP_COLORS, Color, Decision, Health, Light, MapUse, Observation, Reason, Shape
+from traffic_perception.results import DIRECTIONS, STOP_COLORS, Color, Decision, Health, Light, MapUse, Observation, Reason, Shape
 from traffic_perception.safety.evidence import Evidence, weigh
 from traffic_perception.safety.freshness import TICK, Moment, stamp_fault
 from traffic_perception.safety.junction import Junction
@@ -58,7 +58,7 @@ class Arbiter:
 
     @property
     def direction(self) -> Shape:
-        return self._hint[0] if self._hint else Shape[self.settings.direction.upper()]
+        return self._hint[0] if self._hint else DIRECTIONS[self.settings.direction]
 
     @property
     def head_size(self) -> float:
@@ -72,10 +72,11 @@ class Arbiter:
             self._start_over()
         self._hint = (direction, now)
 
-    def _hint_fresh(self, now: float) -> bool:
-        if self._hint is None or self._hint[0] not in (Shape.STRAIGHT, Shape.LEFT, Shape.RIGHT):
+    def hint_stale(self, now: float) -> bool:
+        if self._hint is None:
             return False
-        return abs(now - self._hint[1]) <= self.settings.direction_timeout
+        direction, given = self._hint
+        return direction not in DIRECTIONS.values() or not abs(now - given) <= self.settings.direction_timeout
 
     def configure(self, settings: ArbiterSettings) -> None:
         """Green is earned again under new settings, such as a new direction. A hold stays."""
@@ -124,7 +125,7 @@ class Arbiter:
         decision = Decision(Color.UNKNOWN, self._proposed, Reason.STALE, now + settings.max_age, self.direction)
 
         self.blind = not self._moment.fresh(now, steady, settings)
-        if self._hint and not self._hint_fresh(now):
+        if self.hint_stale(now):
             return replace(decision, reason=Reason.DIRECTION_STALE)
         if green and green.moment.fresh(now, steady, settings):
             until = min(green.moment.stamp + settings.max_age, green.missed_at + settings.bridge_time)

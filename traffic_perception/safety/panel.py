@@ -27,6 +27,11 @@ class Panel:
         for arbiter in self.arbiters.values():
             arbiter.hint(direction, now)
 
+    def usable_direction(self, now: float) -> Shape:
+        """The direction that is decided for, or straight on while its hint is stale."""
+        arbiter = next(iter(self.arbiters.values()))
+        return Shape.STRAIGHT if arbiter.hint_stale(now) else arbiter.direction
+
     def update(self, camera: str, observation: Observation, now: float, steady: float | None = None) -> Decision:
         self.arbiters[camera].update(observation, now, steady)
         return self.decide(now, steady)
@@ -46,14 +51,14 @@ class Panel:
         # Size over focal length compares distances between cameras: a tele lens may show only the next junction.
         sizes = {name: self.arbiters[name].head_size / self._focal_lengths[name] for name in decisions}
         nearest = [decisions[name] for name, size in sizes.items() if size >= SAME_SIZE * max(sizes.values())]
-        chosen = _agreed(nearest)
+        chosen = agreed(nearest)
         if chosen.color is Color.NONE and any(other.color is not Color.NONE for other in decisions.values()):
             return replace(chosen, color=Color.UNKNOWN, reason=Reason.FURTHER_LIGHT)
         return chosen
 
 
-def _agreed(decisions: list[Decision]) -> Decision:
-    """Among cameras that look at one junction."""
+def agreed(decisions: list[Decision]) -> Decision:
+    """One decision from several about the same junction."""
     greens = [decision for decision in decisions if decision.color is Color.GREEN]
     stops = [decision for decision in decisions if decision.color in STOP_COLORS]
     unknown = [decision for decision in decisions if decision.color is Color.UNKNOWN]

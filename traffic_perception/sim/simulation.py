@@ -23,7 +23,7 @@ SIGHT = 260.0  # metres
 class Simulation:
     def __init__(self, scenario: Scenario, night: bool = False, direction: str = "straight") -> None:
         self.scenario, self.vehicle, self.time = scenario, Vehicle(), 0.0
-        self._night, self._direction, self._frame = night, direction, 0
+        self._night, self.direction, self._frame = night, direction, 0
         zenith, self._haze, self._ambient = DARKNESS if night else DAYLIGHT
         self._backdrop = np.empty((HEIGHT, WIDTH, 3), np.uint8)
         self._backdrop[:] = np.multiply(GRASS, self._ambient)
@@ -41,7 +41,7 @@ class Simulation:
         lens, frame = self._lens(self._backdrop), Box(0, 0, WIDTH, HEIGHT)
         for junction in self.scenario.junctions:
             if self.vehicle.position < junction.stop_line or any(map(frame.intersection, head_boxes(lens, junction))):
-                return junction.signal(self.time, self._direction)
+                return junction.signal(self.time, self.direction)
         return Color.NONE
 
     def advance(self, elapsed: float, decision: Decision | None, now: float) -> None:

@@ -22,6 +22,7 @@ BATCH = 128
 
 class CropTask(ABC):
     network: nn.Module
+    weight_decay = 0.03
     stretch_contrast = False
     tilt = 5.0  # degrees
 

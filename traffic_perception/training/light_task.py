@@ -14,7 +14,7 @@ from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box, Image
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform, relight
+from traffic_perception.training.augment import log_uniform
 from traffic_perception.training.crop_task import CropTask
 from traffic_perception.training.networks import CropNetwork
 from traffic_perception.training.recipe import Recipe, Source
@@ -22,7 +22,7 @@ from traffic_perception.training.sources import Crop, cut, distractions, load_cr
 from traffic_perception.vision.labels import LAMPS, LIGHT_KINDS, LIGHT_LABELS, light_kind
 from traffic_perception.vision.scene import SceneModel
 
-SMALLEST = 8  # pixels
+SMALLEST, SURELY_LABELLED = 8, 16  # pixels
 GREEN = LIGHT_KINDS.index("green")
 
 
@@ -40,7 +40,7 @@ class LightTask(CropTask):
 
     def sample(self) -> tuple[Image, Crop]:
         rng = self.rng
-        crop = self._drawn() if rng.random() < 0.25 else self.real_crop()
+        crop = self._drawn() if rng.random() < 0.28 else self.real_crop()
         if mirror := rng.random() < 0.5:
             crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
         # A mirrored straight arrow is straight, but a rotated one is not: only plain heads are laid on their side.
@@ -67,32 +67,31 @@ class LightTask(CropTask):
         rng, background = self.rng, self.rng.choice(self.backgrounds)
         size = log_uniform(rng, 26, 64)
         image = cv2.resize(background.image, (round(size * 1.8),) * 2)
-        if rng.random() < 0.15:  # sodium street lighting
-            image = relight(image, (rng.uniform(0.1, 0.6), rng.uniform(0.55, 0.8), 1.1))
-        center = (size * 0.9, size * 0.9)
-        if rng.random() < 0.05:
-            synthetic.add_street_lamp(image, center, size, rng)
-            box, label = Box.around(*center, size / 2, size * 0.8), "not_a_light"
+        center, chance = (size * 0.9, size * 0.9), rng.random()
+        if chance < 0.3:
+            image = synthetic.street_lit(image, rng)
+        if chance < 0.22:
+            box, label = synthetic.add_bloom(image, center, size, rng)
+            box = box.padded(rng.uniform(-0.1, 0.15)).shifted(0, rng.gauss(0, 0.06) * size)
+        elif chance < 0.33:
+            synthetic.add_decoy(image, center, size, rng)
+            box, label = Box.around(*center, size * rng.uniform(0.35, 0.7), size * rng.uniform(0.5, 0.9)), "not_a_light"
         else:
             box, label = synthetic.add_head(image, center, size, rng, arrows=0.45)
-            if "_" not in label and label != "pedestrian" and rng.random() < 0.25:
-                # At night a detector cannot see the housing, and boxes the glow.
-                x, y = cv2.minMaxLoc(cv2.blur(image[box.slices()].max(2), (7, 7)))[3]
-                glow = Box.around(box.x1 + x, box.y1 + y, size * rng.uniform(0.4, 0.6), size * rng.uniform(0.5, 0.8))
-                box = glow if image.mean() < 90 and "+" not in label else box
         return Crop(image, box, label, replace(background.source, shapes=True, square=False))
 
 
 def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
     # The scene model's false alarms are exactly what this model must learn to turn down.
-    scene = SceneModel(PerceptionSettings(min_score=0.15))
+    scene = SceneModel(PerceptionSettings(min_score=0.3))
     for image, frame in load_frames(source):
         for item in frame.boxes:
             label = item.label if item.kind == "light" else "not_a_light"
             if label and item.box.size >= SMALLEST and item.box.area > 0:
                 yield cut(image, item.box, label, source)
         if source.exhaustive:
-            alarms = [light.box for light in scene.detect(image).lights]
+            # The smallest are often real lights that were too far away to be labelled.
+            alarms = [light.box for light in scene.detect(image).lights if light.box.size >= SURELY_LABELLED]
             alarms = [box for box in alarms if not any(box.intersection(item.box) for item in frame.boxes)]
             for box in alarms + distractions(image, frame, rng, 2):
                 yield cut(image, box, "not_a_light", source)

@@ -18,6 +18,7 @@ COOL_DOWN = 0.6  # share of the run over which the rate falls to zero
 
 class Task(Protocol):
     network: nn.Module
+    weight_decay: float
     metadata: dict[str, object]
 
     def loss(self, model: nn.Module, progress: float) -> Tensor:
@@ -40,7 +41,7 @@ def train(task: Task, steps: int, checkpoint: Path) -> Iterator[tuple[int, float
     start = restore(task.network, checkpoint) if checkpoint.exists() else 0
     model = FromPixels(task.network).train()
     model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    optimizer = Optimizer(model)
+    optimizer = Optimizer(model, task.weight_decay)
     for step in range(start + 1, steps + 1):
         loss = task.loss(model, step / steps)
         model.zero_grad()

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-FILTER_RATE, OTHER_RATE, DECAY, MOMENTUM = 0.012, 0.003, 0.03, 0.93
+FILTER_RATE, OTHER_RATE, MOMENTUM = 0.012, 0.003, 0.93
 
 
 class Optimizer:
@@ -12,7 +12,8 @@ class Optimizer:
     torch's own Muon takes only matrices and works in bfloat16, which many CPUs emulate slowly.
     """
 
-    def __init__(self, model: nn.Module) -> None:
+    def __init__(self, model: nn.Module, decay: float) -> None:
+        self.decay = decay
         self.filters = [weight for weight in model.parameters() if weight.ndim == 4][1:-1]
         self.momenta = [torch.zeros_like(weight) for weight in self.filters]
         others = [weight for weight in model.parameters() if all(weight is not hidden for hidden in self.filters)]
@@ -27,7 +28,7 @@ class Optimizer:
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 1 - MOMENTUM)
             update = orthogonalised(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
-            weight.mul_(1 - FILTER_RATE * rate * DECAY).sub_(update.view(weight.shape), alpha=FILTER_RATE * rate)
+            weight.mul_(1 - FILTER_RATE * rate * self.decay).sub_(update.view(weight.shape), alpha=FILTER_RATE * rate)
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

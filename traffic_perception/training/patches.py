@@ -12,7 +12,7 @@ from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform, photograph, relight, view, warp
+from traffic_perception.training.augment import log_uniform, photograph, view, warp
 from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.sources import Crop, load_crops, load_frames
 from traffic_perception.vision.inputs import fit_frame
@@ -68,10 +68,10 @@ class Patches:
         rng = self.rng
         source = rng.choices(list(self.frames), [source.weight for source in self.frames])[0]
         zoom, chance, paste_chance = log_uniform(rng, 0.72, 1.45), rng.random(), 0.04
-        if chance < 0.13 and len(self.mistakes) > 100:
+        if chance < 0.22 and len(self.mistakes) > 100:
             frame, *place = rng.choice(list(self.mistakes))
             x, y = map(float, place)
-        elif chance < 0.64 and self.subjects[source]:
+        elif chance < 0.66 and self.subjects[source]:
             frame, subject = rng.choices(self.subjects[source], cum_weights=self.interest[source])[0]
             x, y = subject.box.center
             if rng.random() < 0.15:
@@ -79,7 +79,7 @@ class Patches:
         else:
             frame = rng.choice(self.frames[source])
             x, y = rng.random() * frame.image.shape[1], rng.random() * frame.image.shape[0] * 0.85
-            zoom, paste_chance = log_uniform(rng, 0.75, 2.0), 0.55
+            zoom, paste_chance = log_uniform(rng, 0.75, 1.8), 0.55
 
         reach = size / 2 / zoom
         x, y = (
@@ -103,21 +103,23 @@ class Patches:
 
     def _paste_objects(self, image: Image, boxes: list[LabelledBox]) -> Image:
         rng, side = self.rng, len(image)
-        if not boxes and rng.random() < 0.2:  # sodium street lighting
-            image = relight(image, (rng.uniform(0.1, 0.6), rng.uniform(0.55, 0.8), 1.1), gamma=rng.uniform(0.7, 1.8))
+        night = not boxes and rng.random() < (0.6 if image[::8, ::8].mean() < 60 else 0.3)
+        if night:
+            image = synthetic.street_lit(image, rng)
         for _ in range(rng.randint(1, 1 + side // 100)):
             size = log_uniform(rng, 18, min(0.9 * side, 200))
             center = (rng.uniform(0.12, 0.88) * side, rng.uniform(0.12, 0.88) * side)
             if any(Box.around(*center, size, size).intersection(other.box.padded(0.3)) for other in boxes):
                 continue
             chance = rng.random()
-            if chance < 0.42:
-                box, lamps = synthetic.add_head(image, center, size, rng, arrows=0.2)
-                boxes.append(LabelledBox("light", box, lamps))
-            elif chance < 0.66 and self.heads:
+            if night and chance < 0.65:
+                boxes.append(LabelledBox("light", *synthetic.add_bloom(image, center, rng.uniform(25, 110), rng)))
+            elif chance < 0.1 or (night and chance < 0.9):
+                synthetic.add_decoy(image, center, min(size, 80), rng)
+            elif chance < 0.42:
+                boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.2)))
+            elif chance < 0.68 and self.heads:
                 boxes.append(_paste_head(image, rng.choice(self.heads), center, size))
-            elif chance < 0.74:
-                synthetic.add_street_lamp(image, center, size, rng)
             else:
                 boxes.append(self._paste_sign(image, center, size * 0.75))
         return image

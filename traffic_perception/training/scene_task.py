@@ -25,6 +25,8 @@ PARTLY_BOXED, NOT_BOXED = 0.5, 0.04
 
 
 class SceneTask:
+    weight_decay = 0.008  # it is too small to learn its data by heart
+
     def __init__(self, recipe: Recipe, rng: Random) -> None:
         self.network: nn.Module = SceneNetwork()
         self.metadata: dict[str, object] = {"labels": SCENE_CHANNELS, "pixels": FRAME_PIXELS, "stride": STRIDE}
@@ -32,7 +34,7 @@ class SceneTask:
 
     def loss(self, model: nn.Module, progress: float) -> Tensor:
         # Small patches hold more objects per pixel; large ones teach context, and look like whole frames.
-        size = self.patches.rng.choice((128, 160) if progress < 0.5 else (160, 192) if progress < 0.8 else (192, 256))
+        size = self.patches.rng.choice((128, 160, 192) if progress < 0.6 else (160, 192, 256))
         patches = [self.patches.sample(size) for _ in range(BATCH_PIXELS // size**2)]
         target, weight = torch.from_numpy(np.stack([targets(patch) for patch in patches], axis=1))
         maps = model(torch.from_numpy(np.stack([patch.image for patch in patches])))
@@ -57,7 +59,7 @@ class SceneTask:
     def _remember_mistakes(self, patches: list[Patch], false_heat: Tensor) -> None:
         scores, cells = false_heat.flatten(1).max(1)
         for patch, score, cell in zip(patches, scores.tolist(), cells.tolist(), strict=True):
-            if score > 0.3:
+            if score > 0.35:
                 row, column = divmod(cell, false_heat.shape[2])
                 self.patches.remember_mistake(patch, (column + 0.5) * STRIDE, (row + 0.5) * STRIDE)
 

@@ -13,7 +13,7 @@ from traffic_perception.vision.regions import group_of
 from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
-CREDIBLE = 0.3  # least belief in a head that may govern
+CREDIBLE = 0.42  # least belief in a head that may govern
 RIVAL = 0.55  # and its least share of the best head's belief
 # Least size of a head of the nearest junction, against the largest. In doubt, a red belongs to it and a green does not.
 NEAR_IF_GREEN, NEAR_IF_STOP = 0.6, 0.45
@@ -29,7 +29,7 @@ class LightFollower:
         self, bgr: Image, detections: list[Detection], stamp: float, regions: Sequence[Region] | None
     ) -> tuple[tuple[Light, ...], Color, float]:
         """The lights, the light state, and its confidence."""
-        detections = sorted(detections, key=lambda found: (found.color is Color.GREEN, -found.box.size))[: self._most]
+        detections = sorted(detections, key=_urgency)[: self._most]
         readings = self.model.read([self.model.cut(bgr, found.box) for found in detections])
         tracks = self.tracker.update([found.box for found in detections], stamp)
         beliefs = {}
@@ -42,6 +42,11 @@ class LightFollower:
         beliefs = mark_nearest(beliefs) if regions is None else mark_mapped(beliefs, regions)
         lights = tuple(light for light in beliefs if light.nearest or light.color is not Color.NOT_A_LIGHT)
         return lights, *vote(beliefs)
+
+
+def _urgency(found: Detection) -> tuple[bool, float]:
+    """Any red or yellow that could govern comes before every green, so that a full frame never favours green."""
+    return found.color is Color.GREEN or found.score < CREDIBLE, -found.score
 
 
 def belief(found: Detection, read: LightReading, mapped: bool) -> float:

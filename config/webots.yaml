@@ -1,0 +1,8 @@
+# webots_ros2, with a device called camera: bgra8, reliable.
+/**:
+  ros__parameters:
+    image_topic: /camera/image_color
+    use_sim_time: true
+    detect_frozen: false  # a still scene may render identically
+    max_age: 0.5
+    max_silence: 3.0  # the simulation may run slower than real time

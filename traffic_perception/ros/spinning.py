@@ -1,0 +1,49 @@
+"""A node's life as a process."""
+
+import ctypes
+import os
+import platform
+import signal
+import sys
+from collections.abc import Callable
+
+import cv2
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from traffic_perception.errors import InputError, describe
+from traffic_perception.ros.node import ManagedNode
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+def spin(create: Callable[[], ManagedNode]) -> int:
+    """Run a node until it is done or told to stop, and return the exit status."""
+    cv2.setNumThreads(1)
+    if platform.system() == "Linux" and "CS_GNU_LIBC_VERSION" in os.confstr_names:
+        # Keep freed image buffers: faulting fresh pages in for each frame costs more than sending it.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 256 << 20)
+    # A flag, not an exception: Ctrl-C under launch arrives twice, and must not land in the middle of a callback.
+    stops: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: stops.append(received))
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        print(f"error: bad ROS arguments: {error}", file=sys.stderr)
+        return 2
+    try:
+        node = create()
+        executor = SingleThreadedExecutor()
+        executor.add_node(node)
+        while not stops and not node.done:
+            executor.spin_once(timeout_sec=0.5)
+        node.destroy_node()
+        return 0
+    except (InputError, OSError) as error:
+        print(f"error: {describe(error)}", file=sys.stderr)
+        return 2
+    finally:
+        rclpy.try_shutdown()
