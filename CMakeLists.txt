@@ -29,7 +29,7 @@ install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN __pyca
 if(BUILD_TESTING)
   find_package(launch_testing_ament_cmake QUIET)
   if(launch_testing_ament_cmake_FOUND)
-    add_launch_test(test/launch/graph_launch_test.py TIMEOUT 600)
+    add_launch_test(test/launch_files/graph_launch_test.py TIMEOUT 600)
   endif()
 endif()
 

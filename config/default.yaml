@@ -12,8 +12,8 @@
     # onnxruntime providers by preference, with commas: CPU, OpenVINO, CUDA, TensorRT.
     providers: "CPU"
     # Least detector score of a light or sign that is reported.
-    min_score: 0.25
-    # Most lights read in a frame. The smallest greens are dropped first.
+    min_score: 0.3
+    # Most lights read in a frame. Faint ones, then greens, are dropped first.
     max_lights: 12
     # Most signs read in a frame. The weakest are dropped first.
     max_signs: 6

@@ -25,6 +25,7 @@ class Perception:
     def __init__(self, settings: PerceptionSettings = PerceptionSettings(), lights: bool = True, signs: bool = True):
         self._settings = settings
         self._regions: tuple[tuple[Region, ...], float] | None = None
+        self.health = HealthCheck(settings.detect_frozen)
         self.scene = SceneModel(settings)
         self.lights = LightFollower(settings) if lights else None
         self.signs = SignFollower(settings) if signs else None
@@ -32,7 +33,7 @@ class Perception:
 
     def reset(self) -> None:
         """Forget earlier frames."""
-        self._health = HealthCheck(self._settings.detect_frozen)
+        self.health.forget()
         self._size = (0, 0)
         for follower in filter(None, (self.lights, self.signs)):
             follower.tracker.clear()
@@ -46,7 +47,7 @@ class Perception:
         if size != self._size:
             self.reset()
             self._size = size
-        health = self._health.check(bgr)
+        health = self.health.check(bgr)
         scene = self.scene.detect(bgr)
         signs = self.signs.update(bgr, scene.signs, stamp) if self.signs else ()
         observation = Observation(stamp, *size, LightState(Color.UNKNOWN, 0.0, health), signs=signs)

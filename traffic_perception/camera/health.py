@@ -17,6 +17,9 @@ class HealthCheck:
         self._detect_frozen = detect_frozen
         self._previous: Image | None = None
 
+    def forget(self) -> None:
+        self._previous = None
+
     def check(self, bgr: Image) -> Health:
         thumbnail = cv2.resize(bgr, THUMBNAIL, interpolation=cv2.INTER_LINEAR)
         previous, self._previous = self._previous, thumbnail

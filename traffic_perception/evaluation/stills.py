@@ -14,7 +14,7 @@ from traffic_perception.evaluation.detection import Matches
 from traffic_perception.evaluation.drive_score import size_group
 from traffic_perception.evaluation.drives import Progress
 from traffic_perception.evaluation.figures import calibration_error
-from traffic_perception.evaluation.outcome import Failure, Job, Outcome, thumbnail
+from traffic_perception.evaluation.outcome import PICTURES, Failure, Job, Outcome, thumbnail
 from traffic_perception.geometry import Image
 from traffic_perception.pipeline import Perception
 from traffic_perception.results import LAMP_COLORS, Observation
@@ -76,6 +76,7 @@ class Score:
         self._outcome, self._figures = outcome, outcome.figures
         self._boxes = {"light": Matches(LIGHT_IOU), "sign": Matches(SIGN_IOU)}
         self._named_signs = Matches(SIGN_IOU)
+        self._pictured: dict[str, list[Failure]] = {}
         self._answers: dict[str, list[tuple[float, bool]]] = {}
 
     def state(self, frame: LabelledFrame, image: Image, seen: Observation, groups: list[str]) -> None:
@@ -148,6 +149,12 @@ class Score:
         if answer != truth:
             grave = (answer == "green" and truth in ("red", "yellow")) or truth in COSTLY_SIGNS
             kind = f"{truth} called {answer}" if grave else f"wrong {name.replace('_', ' ')}"
-            picture = thumbnail(draw()) if self._outcome.wants_picture(kind) else ""
-            detail = f"{truth}, but we said {answer} ({confidence:.0%})"
-            self._outcome.failures.append(Failure(kind, where, detail, confidence + 10 * grave, picture))
+            failure = Failure(kind, where, f"{truth}, but we said {answer} ({confidence:.0%})", confidence + 10 * grave)
+            self._outcome.failures.append(failure)
+            # Pictures are kept for the surest mistakes.
+            pictured = sorted([*self._pictured.get(kind, []), failure], key=lambda item: -item.weight)
+            if len(pictured) > PICTURES:
+                pictured.pop().picture = ""
+            if any(item is failure for item in pictured):
+                failure.picture = thumbnail(draw())
+            self._pictured[kind] = pictured

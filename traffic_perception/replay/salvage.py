@@ -1,7 +1,6 @@
 """Whole copies of what a bag held when the power went. The bag itself is never touched."""
 
 import shutil
-import sqlite3
 import struct
 from collections.abc import Iterator
 from contextlib import closing, suppress
@@ -9,6 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
+import apsw
 from rosbags.rosbag1 import Writer
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, decompressors, normalize, read_bytes, read_uint32
 from rosbags.rosbag2.reader import zstd  # type: ignore[attr-defined]
@@ -59,16 +59,15 @@ def _sqlite(source: Path, target: Path) -> None:
     for ending in ("", "-wal"):  # the newest messages may be in the write-ahead log
         with suppress(FileNotFoundError):
             shutil.copyfile(f"{source}{ending}", f"{broken}{ending}")
-    with closing(sqlite3.connect(broken)) as old, closing(sqlite3.connect(target)) as new:
+    with closing(apsw.Connection(str(broken))) as old, closing(apsw.Connection(str(target))) as new, new:
         old.execute("PRAGMA writable_schema = ON")  # reads a file that is shorter than its header says
         for table, definition in old.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall():
             if table.isidentifier() and not table.startswith("sqlite_"):
                 new.execute(definition)
-                with suppress(sqlite3.DatabaseError):
+                with suppress(apsw.CorruptError):
                     for row in old.execute(f"SELECT * FROM {table}"):
                         new.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
         new.execute("CREATE INDEX timestamp_idx ON messages (timestamp ASC)")
-        new.commit()
     broken.unlink()
 
 

@@ -17,7 +17,7 @@ CAMERA_FAULTS = {
     Health.BAD_FRAME: Reason.BAD_FRAME,
     Health.MODEL_FAULT: Reason.MODEL_FAULT,
 }
-REWIND = 1.0  # seconds back that mean another drive; less is one late frame, and the hold stays
+REWIND = 1.0  # seconds that the clock goes back when a drive starts again; a late frame leaves a hold in place
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Arbiter:
         self._clock = Moment()  # `now`, and when it last changed
         self._hint: tuple[Shape, float] | None = None  # a direction, and when it was given
         self._group: tuple[int, ...] = ()
-        self._nearest_size = 0.0
+        self._nearest_size, self._width = 0.0, 0
         self.blind = True  # whether the last decision had no usable frame
 
     @property
@@ -91,8 +91,8 @@ class Arbiter:
         evidence = weigh(observation, self.direction, self.settings.min_confidence)
         self._proposed = evidence.proposed
         fault = stamp_fault(stamp, self._previous_stamp, now, self.settings)
-        if fault is Reason.BACKWARD_STAMP and stamp < self._moment.stamp - REWIND:
-            self.junction = Junction()
+        if self._previous_stamp is not None and now < self._previous_stamp - REWIND:
+            self.junction, self._previous_stamp = Junction(), None
         if fault in (None, Reason.BACKWARD_STAMP, Reason.STALE):
             self._previous_stamp = stamp
         if not self._moment.fresh(max(stamp, self._moment.stamp), steady, self.settings):
@@ -105,6 +105,10 @@ class Arbiter:
                 self._group, self.junction = observation.groups[:1], Junction()  # the map names another junction
                 self._end_green()
             self._nearest_size = max((light.box.size for light in observation.lights if light.nearest), default=0.0)
+            if observation.width and observation.width != self._width:
+                self.junction.rescale(observation.width / (self._width or observation.width))
+                self._width = observation.width
+                self._end_green()
             self.junction.watch(observation, self.settings)
             self._weigh_in(observation, evidence, now)
         elif self._fault in (Reason.REPEATED_STAMP, Reason.CAMERA_FROZEN) and not (self._green and evidence.contradiction):

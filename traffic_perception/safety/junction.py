@@ -118,6 +118,12 @@ class Junction:
             return False
         return all(_leaving(head, observation.width) for head in self._heads.values() if head.seen == self.seen)
 
+    def rescale(self, factor: float) -> None:
+        """The camera's resolution has changed."""
+        self._sightings = {}
+        for head in self._heads.values():
+            head.box = head.box.scaled(factor, factor)
+
     def forget(self) -> None:
         self.color, self.seen, self._heads = Color.NONE, -math.inf, {}
 

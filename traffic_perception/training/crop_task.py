@@ -8,11 +8,12 @@ from random import Random
 
 import cv2
 import numpy as np
-import torch
 from torch import Tensor, nn
 
+from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
 from traffic_perception.training.augment import photograph, view, warp
+from traffic_perception.training.loop import Forward
 from traffic_perception.training.networks import CropNetwork
 from traffic_perception.training.sources import Crop
 from traffic_perception.vision.inputs import fit_crop
@@ -27,13 +28,15 @@ class CropTask(ABC):
     tilt = 5.0  # degrees
 
     def __init__(self, crops: list[Crop], labels: tuple[str, ...], margin: float, rng: Random) -> None:
+        if not crops:
+            raise InputError("The data holds nothing that this model could learn from")
         self.crops, self.rng = crops, rng
         self.metadata: dict[str, object] = {
             "labels": labels,
             "margin": margin,
             "stretch_contrast": self.stretch_contrast,
         }
-        counts = Counter(crop.label for crop in crops)
+        counts = self.counts()
         # Rare classes are drawn more often, but not so often that their few pictures are learnt by heart.
         self.weights = list(accumulate(crop.source.weight / (counts[crop.label] + 150) ** 0.4 for crop in crops))
 
@@ -42,15 +45,19 @@ class CropTask(ABC):
         """A network input, and the crop whose label it has."""
 
     @abstractmethod
-    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> Tensor: ...
+    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> tuple[Tensor, float]:
+        """The loss, and the accuracy."""
 
-    def loss(self, model: nn.Module, progress: float) -> Tensor:
+    def loss(self, forward: Forward, progress: float) -> tuple[Tensor, float]:
         images, crops = zip(*(self.sample() for _ in range(BATCH)), strict=True)
-        return self.batch_loss(model(torch.from_numpy(np.stack(images))), list(crops))
+        return self.batch_loss(forward(np.stack(images)), list(crops))
 
     def examples(self) -> Iterator[Image]:
         for _ in range(16):
             yield np.stack([self.sample()[0] for _ in range(64)])
+
+    def counts(self) -> dict[str, int]:
+        return Counter(crop.label for crop in self.crops)
 
     def real_crop(self) -> Crop:
         return self.rng.choices(self.crops, cum_weights=self.weights)[0]

@@ -1,4 +1,4 @@
-"""From a trained network to an int8 ONNX file that describes itself."""
+"""From a trained network to an int8 ONNX file that describes itself, and back."""
 
 import json
 import logging
@@ -6,18 +6,22 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
+import numpy as np
 import onnx
 import torch
 from onnxruntime import quantization
+from torch import nn
 
+from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
 from traffic_perception.training.loop import Task
 from traffic_perception.training.networks import FromPixels
 from traffic_perception.vision.model import FORMAT_VERSION, INPUT_CONVENTION
 
 
-class Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
+class Examples(quantization.CalibrationDataReader):
     def __init__(self, batches: Iterator[Image]) -> None:
         self.batches = batches
 
@@ -32,7 +36,7 @@ def export(task: Task, kind: str, path: Path) -> None:
         logging.disable(logging.WARNING)
         floats, integers = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         torch.onnx.export(
-            FromPixels(task.network).eval(),
+            FromPixels(task.network.cpu()).eval(),
             (torch.from_numpy(next(task.examples())),),
             floats,
             input_names=["images"],
@@ -41,20 +45,83 @@ def export(task: Task, kind: str, path: Path) -> None:
             opset_version=13,
             dynamo=False,
         )
-        convolutions = [node.name for node in onnx.load(floats).graph.node if node.op_type == "Conv"]
+        first, *_, last = _convolutions(onnx.load(floats))
+        whole_range = {"rmin": np.float32(0), "rmax": np.float32(1)}
         quantization.quantize_static(
             floats,
             integers,
             Examples(task.examples()),
             op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
-            nodes_to_exclude=convolutions[-1:],  # its outputs are of too many scales to share one range
+            nodes_to_exclude=[last.name],  # its outputs are of too many scales to share one range
             activation_type=quantization.QuantType.QUInt8,
             per_channel=True,
             reduce_range=True,  # 7-bit weights cannot saturate the 16-bit sums of CPUs without VNNI
-            extra_options={"CalibMovingAverage": True},
+            extra_options={"CalibMovingAverage": True, "TensorQuantOverrides": {first.input[0]: [whole_range]}},
         )
         logging.disable(logging.NOTSET)
         model = onnx.load(integers)
+    _take_pixels_as_they_are(model)
+    if kind == "light_state":
+        _expose_features(model)
     metadata = {"format_version": FORMAT_VERSION, "kind": kind, "input": INPUT_CONVENTION, **task.metadata}
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
     onnx.save(model, path)
+
+
+@torch.no_grad()
+def load_weights(network: nn.Module, path: Path) -> None:
+    """Fill a network from an exported file, so that any model of ours can be fine-tuned with nothing else."""
+    model = onnx.load(path)
+    stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
+    producers = _producers(model)
+
+    def value(name: str) -> Any:
+        if name in stored:
+            return torch.tensor(stored[name])
+        integers, scale, _ = (stored[part] for part in producers[name].input)  # weights have no zero offset
+        return torch.tensor(integers * scale.reshape(-1, *[1] * (integers.ndim - 1))).float()
+
+    layers = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
+    norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
+    try:
+        for layer, norm, node in zip(layers, [*norms, None], _convolutions(model), strict=True):
+            weight, bias = value(node.input[1]), value(node.input[2])
+            if weight.shape != layer.weight.shape:
+                raise ValueError
+            if norm is None:
+                layer.load_state_dict({"weight": weight, "bias": bias})
+                continue
+            # Filters of length one, as the optimiser expects, with their scale in the frozen normalisation.
+            length = weight.flatten(1).norm(dim=1).clamp(min=1e-6)
+            layer.weight.copy_(weight / length[:, None, None, None])
+            norm.weight.copy_(length)
+            norm.bias.copy_(bias)
+    except (ValueError, LookupError):
+        raise InputError(f"{path} has another network than `train` makes, so it cannot be fine-tuned") from None
+
+
+def _convolutions(model: Any) -> list[Any]:
+    return [node for node in model.graph.node if node.op_type == "Conv"]
+
+
+def _producers(model: Any) -> dict[str, Any]:
+    return {name: node for node in model.graph.node for name in node.output}
+
+
+def _take_pixels_as_they_are(model: Any) -> None:
+    """Dividing by 255 and quantising again gives the same bytes back, at the cost of three passes over the frame."""
+    producers = _producers(model)
+    dequantize = producers[_convolutions(model)[0].input[0]]
+    node = producers[dequantize.input[0]]
+    while node.op_type != "Transpose":
+        model.graph.node.remove(node)
+        node = producers[node.input[0]]
+    dequantize.input[0] = node.output[0]
+
+
+def _expose_features(model: Any) -> None:
+    """The last hidden layer as a second output, for `explain`."""
+    quantized = _producers(model)[_convolutions(model)[-1].input[0]].input[0]
+    model.graph.node.append(onnx.helper.make_node("Transpose", [quantized], ["features"], perm=[0, 2, 3, 1]))
+    shape = ["batch", "rows", "columns", "channels"]
+    model.graph.output.append(onnx.helper.make_tensor_value_info("features", onnx.TensorProto.UINT8, shape))

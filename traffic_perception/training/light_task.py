@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import cv2
@@ -27,6 +28,7 @@ GREEN = LIGHT_KINDS.index("green")
 
 
 class LightTask(CropTask):
+    new_network = staticmethod(partial(CropNetwork, (16, 32, 64, 96), len(LIGHT_LABELS)))
     tilt = 3.0
 
     def __init__(self, recipe: Recipe, rng: Random) -> None:
@@ -36,7 +38,7 @@ class LightTask(CropTask):
             raise InputError(f"These are not light labels: {', '.join(sorted(unknown))}")
         super().__init__(crops, LIGHT_LABELS, margin=0.15, rng=rng)
         self.backgrounds = [crop for crop in crops if crop.label == "not_a_light"] or crops
-        self.network = CropNetwork((16, 32, 64, 96), len(LIGHT_LABELS))
+        self.network = self.new_network()
 
     def sample(self) -> tuple[Image, Crop]:
         rng = self.rng
@@ -52,7 +54,7 @@ class LightTask(CropTask):
         image = self.shoot(crop, margins, mirror, smallest=24 if "_" in crop.label else 12)
         return np.rot90(image, rng.choice((1, 3))) if turned else image, crop
 
-    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> Tensor:
+    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> tuple[Tensor, float]:
         kind_logits, lamp_logits = logits.split([len(LIGHT_KINDS), len(LAMPS)], dim=1)
         kinds = torch.tensor([LIGHT_KINDS.index(light_kind(crop.label)) for crop in crops])
         lit = torch.tensor([[lamp in crop.label.split("+") for lamp in LAMPS] for crop in crops]).float()
@@ -61,7 +63,8 @@ class LightTask(CropTask):
         # Reading a red or yellow as green is the one mistake that must not happen, so it costs extra.
         false_green = -torch.log1p(-0.999 * kind_logits.softmax(1)[:, GREEN]) * (kinds < GREEN)
         kind_loss = functional.cross_entropy(kind_logits, kinds, label_smoothing=0.01)
-        return kind_loss + (0.6 * lamp_loss * shapes_known + 2 * false_green).mean()
+        accuracy = (kind_logits.argmax(1) == kinds).float().mean().item()
+        return kind_loss + (0.6 * lamp_loss * shapes_known + 2 * false_green).mean(), accuracy
 
     def _drawn(self) -> Crop:
         rng, background = self.rng, self.rng.choice(self.backgrounds)
@@ -83,15 +86,16 @@ class LightTask(CropTask):
 
 def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
     # The scene model's false alarms are exactly what this model must learn to turn down.
-    scene = SceneModel(PerceptionSettings(min_score=0.3))
+    scene = SceneModel(PerceptionSettings()) if source.borrow else None
     for image, frame in load_frames(source):
         for item in frame.boxes:
             label = item.label if item.kind == "light" else "not_a_light"
             if label and item.box.size >= SMALLEST and item.box.area > 0:
                 yield cut(image, item.box, label, source)
-        if source.exhaustive:
+        if source.exhaustive and "light" in frame.kinds:
+            found = scene.detect(image).lights if scene else []
             # The smallest are often real lights that were too far away to be labelled.
-            alarms = [light.box for light in scene.detect(image).lights if light.box.size >= SURELY_LABELLED]
+            alarms = [light.box for light in found if light.box.size >= SURELY_LABELLED]
             alarms = [box for box in alarms if not any(box.intersection(item.box) for item in frame.boxes)]
             for box in alarms + distractions(image, frame, rng, 2):
                 yield cut(image, box, "not_a_light", source)

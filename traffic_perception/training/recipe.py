@@ -1,10 +1,13 @@
 """What a model is trained on, and for how long."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
+from traffic_perception.datasets.crops import holds_crops, kind_of, read_crops
+from traffic_perception.datasets.frames import holds_frames, read_frames
 from traffic_perception.errors import InputError
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -16,8 +19,11 @@ class Source:
     weight: float = 1.0
     every: int = 1  # thins out consecutive frames
     exhaustive: bool = False  # every light is boxed, so whatever else looks like one is a true negative
+    faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught
+    borrow: bool = True  # the shipped models may help to prepare it
     shapes: bool = False  # labels tell arrows from circles
     square: bool = False  # crops show a head's surroundings too
+    hold_out: bool = False  # one crop in 25, for validation
     leave_out: str | None = None  # files whose name contains this
 
 
@@ -27,6 +33,40 @@ class Recipe:
     frames: tuple[Source, ...]
     light_crops: tuple[Source, ...]
     sign_crops: tuple[Source, ...]
+
+
+def shipped_recipe(kind: str, data: Sequence[Path]) -> Path | None:
+    """The shipped model's recipe, if `data` is the corpus that it was written for."""
+    corpus = len(data) == 1 and (data[0] / "frames/bdd/train.json").is_file()
+    return RECIPES / f"{kind}.yaml" if corpus else None
+
+
+def recipe_for(kind: str, data: Sequence[Path], steps: int | None, borrow: bool) -> Recipe:
+    """A recipe for a user's own data."""
+    groups: dict[str, list[Source]] = {"frames": [], "light": [], "sign": []}
+    for path in data:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}")
+        if holds_frames(path):
+            frames = read_frames(path)
+            group, labels = "frames", [box.label or "" for frame in frames for box in frame.boxes if box.kind == "light"]
+            labels += [frame.state or "" for frame in frames if not frame.kinds]
+            if not borrow and not all(frame.kinds for frame in frames):
+                raise InputError(f"{path} has no boxes. Finding them takes the shipped weights, which --scratch rules out")
+        elif holds_crops(path):
+            crops = read_crops(path)
+            group, labels = kind_of(crops), [crop.label for crop in crops]
+            if kind != "light_state" and not kind.startswith(group):
+                raise InputError(f"{path} holds {group} crops, which cannot train the {kind} model")
+        else:
+            raise InputError(f"{path} is not COCO, YOLO, class folders, GTSRB's CSV or a CSV of file,state")
+        # Without a single arrow among them, `green` may well stand for arrows too.
+        shapes = any(label.endswith(("_left", "_right", "_straight")) for label in labels)
+        groups[group].append(Source(path.absolute(), exhaustive=True, faint=any(labels), borrow=borrow, shapes=shapes))
+    if kind == "light_state" and not groups["frames"]:
+        raise InputError("The light-state model learns from whole frames, and the data holds only crops")
+    steps = steps or yaml.safe_load((RECIPES / f"{kind}.yaml").read_bytes())["steps"]
+    return Recipe(steps, *map(tuple, groups.values()))
 
 
 def load_recipe(file: Path, data: Path) -> Recipe:

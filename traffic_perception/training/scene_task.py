@@ -1,6 +1,7 @@
 """What the scene network is taught."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from random import Random
 
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from traffic_perception.geometry import Box, Floats, Image
+from traffic_perception.training.loop import Forward
 from traffic_perception.training.networks import SceneNetwork
 from traffic_perception.training.patches import Patch, Patches
 from traffic_perception.training.recipe import Recipe
@@ -18,6 +20,7 @@ from traffic_perception.vision.labels import COLORS, SCENE_CHANNELS
 
 KINDS = SCENE_CHANNELS[:2]
 HEAT, BOX, COLOR, GOVERNS = slice(0, 2), slice(2, 6), slice(6, 9), 9
+NOT_SOUGHT = ("off", "pedestrian", "not_a_light", "not_a_sign")
 BATCH_PIXELS = 30 * 192 * 192
 SMALLEST = 6  # pixels; a smaller box is neither demanded nor forbidden
 # How far an unboxed place counts as empty, where the source boxes some of that kind or none of it.
@@ -25,36 +28,41 @@ PARTLY_BOXED, NOT_BOXED = 0.5, 0.04
 
 
 class SceneTask:
+    new_network = SceneNetwork
     weight_decay = 0.008  # it is too small to learn its data by heart
 
     def __init__(self, recipe: Recipe, rng: Random) -> None:
-        self.network: nn.Module = SceneNetwork()
-        self.metadata: dict[str, object] = {"labels": SCENE_CHANNELS, "pixels": FRAME_PIXELS, "stride": STRIDE}
+        self.network: nn.Module = self.new_network()
+        self.metadata: dict[str, object] = {"labels": SCENE_CHANNELS, "pixels": FRAME_PIXELS}
         self.patches = Patches(recipe, rng)
 
-    def loss(self, model: nn.Module, progress: float) -> Tensor:
+    def loss(self, forward: Forward, progress: float) -> tuple[Tensor, float]:
         # Small patches hold more objects per pixel; large ones teach context, and look like whole frames.
         size = self.patches.rng.choice((128, 160, 192) if progress < 0.6 else (160, 192, 256))
         patches = [self.patches.sample(size) for _ in range(BATCH_PIXELS // size**2)]
         target, weight = torch.from_numpy(np.stack([targets(patch) for patch in patches], axis=1))
-        maps = model(torch.from_numpy(np.stack([patch.image for patch in patches])))
+        maps = forward(np.stack([patch.image for patch in patches]))
 
         heat = maps[..., HEAT].sigmoid()
         surprise = functional.binary_cross_entropy_with_logits(maps[..., HEAT], target[..., HEAT], reduction="none")
         heat_loss = (surprise * (heat - target[..., HEAT]) ** 2 * weight[..., HEAT]).sum()
         self._remember_mistakes(patches, (heat.detach() * (target[..., HEAT] == 0) * (weight[..., HEAT] == 1))[..., 0])
 
+        found = heat[target[..., HEAT] == 1] > 0.4  # the share of objects found stands for accuracy
         occupied = weight[..., BOX.start] > 0
         maps, target, weight = maps[occupied], target[occupied], weight[occupied]
         box_loss = (functional.smooth_l1_loss(maps, target, beta=0.1, reduction="none") * weight)[:, BOX].sum()
         answers = (functional.binary_cross_entropy_with_logits(maps, target, reduction="none") * weight)
         color_loss, governs_loss = answers[:, COLOR].sum(), answers[:, GOVERNS].sum()
         total: Tensor = (heat_loss + 0.35 * box_loss + 0.35 * color_loss + 0.3 * governs_loss) / len(patches)
-        return total
+        return total, found.sum().item() / max(len(found), 1)
 
     def examples(self) -> Iterator[Image]:
         for _ in range(24):
             yield np.stack([self.patches.sample(256).image for _ in range(8)])
+
+    def counts(self) -> dict[str, int]:
+        return Counter(box.label or box.kind for subjects in self.patches.subjects.values() for _, box in subjects)
 
     def _remember_mistakes(self, patches: list[Patch], false_heat: Tensor) -> None:
         scores, cells = false_heat.flatten(1).max(1)
@@ -69,21 +77,19 @@ def targets(patch: Patch) -> Floats:
     cells = len(patch.image) // STRIDE
     stacked = np.zeros((2, cells, cells, len(SCENE_CHANNELS)), np.float32)
     target, weight = stacked
-    exhaustive = patch.frame.source.exhaustive
-    boxed = 1 if exhaustive else PARTLY_BOXED
+    boxed = 1 if patch.frame.source.exhaustive else PARTLY_BOXED
     weight[..., HEAT] = [boxed if kind in patch.frame.labels.kinds else NOT_BOXED for kind in KINDS]
     middles = np.arange(cells, dtype=np.float32) + 0.5
 
-    for item in sorted(patch.boxes, key=lambda item: item.label not in ("off", "pedestrian")):
+    for item in sorted(patch.boxes, key=lambda item: item.label not in NOT_SOUGHT):
         box = item.box.scaled(1 / STRIDE, 1 / STRIDE)
         x, y = box.center
         covered = Box(box.x1 - 0.5, box.y1 - 0.5, box.x2 + 1, box.y2 + 1).slices()
         weight[covered][..., HEAT] = 1
-        if item.label in ("off", "pedestrian"):
+        if item.label in NOT_SOUGHT:
             continue
         channel = KINDS.index(item.kind)
-        # Among exhaustive labels, a light of no colour is one that nobody could read.
-        if item.box.size < SMALLEST or not (0 < x < cells and 0 < y < cells) or (exhaustive and item.label is None):
+        if item.box.size < SMALLEST or not (0 < x < cells and 0 < y < cells) or (patch.frame.source.faint and item.label is None and item.kind == "light"):
             weight[covered][..., channel] = target[covered][..., channel] > 0
             continue
         dx, dy = x - middles, y - middles

@@ -1,6 +1,7 @@
 """What the sign model is taught."""
 
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 import cv2
@@ -35,6 +36,7 @@ MIRRORED = {label: label for label in SYMMETRIC} | {
 
 
 class SignTask(CropTask):
+    new_network = staticmethod(partial(CropNetwork, (24, 56, 88, 160), len(SIGN_LABELS)))
     stretch_contrast = True
 
     def __init__(self, recipe: Recipe, rng: Random) -> None:
@@ -49,7 +51,7 @@ class SignTask(CropTask):
             raise InputError(f"These are not sign labels: {', '.join(sorted(unknown))}")
         super().__init__(crops, SIGN_LABELS, margin=0.1, rng=rng)
         self.backgrounds = [crop for crop in crops if crop.label == "not_a_sign"] or crops
-        self.network = CropNetwork((24, 56, 88, 160), len(SIGN_LABELS))
+        self.network = self.new_network()
 
     def sample(self) -> tuple[Image, Crop]:
         rng, crop = self.rng, self.real_crop()
@@ -71,9 +73,9 @@ class SignTask(CropTask):
             cv2.line(image, (x, y), (x + rng.randint(-12, 12), y + rng.randint(-12, 12)), color, rng.randint(1, 5))
         return image, crop
 
-    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> Tensor:
+    def batch_loss(self, logits: Tensor, crops: list[Crop]) -> tuple[Tensor, float]:
         wanted = torch.tensor([SIGN_LABELS.index(crop.label) for crop in crops])
-        return functional.cross_entropy(logits, wanted, label_smoothing=0.01)
+        return functional.cross_entropy(logits, wanted, label_smoothing=0.01), (logits.argmax(1) == wanted).float().mean().item()
 
     def _on_background(self, sprite: Image, label: str) -> Crop:
         background = self.rng.choice(self.backgrounds)

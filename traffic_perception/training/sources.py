@@ -1,7 +1,7 @@
 """A recipe's sources, read into memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from zlib import crc32
 
@@ -10,9 +10,10 @@ import cv2
 from traffic_perception.camera.files import read_image
 from traffic_perception.datasets.crops import read_crops
 from traffic_perception.datasets.frames import read_frames
-from traffic_perception.datasets.labelled import LabelledCrop, LabelledFrame
+from traffic_perception.datasets.labelled import LabelledBox, LabelledCrop, LabelledFrame
 from traffic_perception.datasets.names import OTHER_WITH_NUMBER
 from traffic_perception.geometry import Box, Image
+from traffic_perception.pipeline import Perception
 from traffic_perception.training.augment import log_uniform
 from traffic_perception.training.recipe import Source
 
@@ -28,8 +29,21 @@ class Crop:
 
 
 def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
-    for frame in read_frames(source.path)[:: source.every]:
-        yield read_image(frame.path), frame
+    frames = read_frames(source.path)[:: source.every]
+    perception = None if all(frame.kinds for frame in frames) else Perception(signs=False)
+    for frame in frames:
+        image = read_image(frame.path)
+        yield image, _boxed(frame, image, perception) if perception and not frame.kinds else frame
+
+
+def _boxed(frame: LabelledFrame, image: Image, perception: Perception) -> LabelledFrame:
+    """A frame labelled only with its state takes the shipped models' boxes, and that state for the governing ones."""
+    perception.reset()
+    lights = () if frame.state == "none" else perception.observe(image, 0.0).lights
+    boxes = tuple(LabelledBox("light", light.box, frame.state if light.governs else None) for light in lights)
+    # If its light was missed, the frame must not teach that there is none.
+    known = frame.state == "none" or any(box.label for box in boxes)
+    return replace(frame, boxes=boxes, kinds=frozenset(["light"] if known else []))
 
 
 def held_out(crop: LabelledCrop) -> bool:
@@ -40,7 +54,7 @@ def held_out(crop: LabelledCrop) -> bool:
 
 def load_crops(source: Source) -> Iterator[Crop]:
     for crop in read_crops(source.path)[:: source.every]:
-        if held_out(crop) or (source.leave_out and source.leave_out in crop.path.name):
+        if (source.hold_out and held_out(crop)) or (source.leave_out and source.leave_out in crop.path.name):
             continue
         image = read_image(crop.path)
         height, width = image.shape[:2]

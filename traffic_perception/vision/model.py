@@ -29,13 +29,14 @@ class ModelFault(InputError):
 class Model:
     def __init__(self, kind: str, settings: PerceptionSettings) -> None:
         self.path = Path(getattr(settings, f"{kind}_model") or SHIPPED / f"{kind}.onnx").expanduser()
-        self._session = _open(self.path, settings)
+        self._session = open_session(self.path, settings)
         self._metadata = self._session.get_modelmeta().custom_metadata_map
         for key, wanted in (("format_version", FORMAT_VERSION), ("kind", kind), ("input", INPUT_CONVENTION)):
             if (found := self.entry(key, type(wanted))) != wanted:
                 raise InputError(f"{self.path} has {key} {found!r}, but {kind}_model needs {wanted!r}")
         self.labels: tuple[str, ...] = tuple(self.entry("labels", list))
         self.input = self._session.get_inputs()[0]
+        self._outputs = [output.name for output in self._session.get_outputs()]
 
     def entry(self, key: str, kind: type) -> Any:
         """A value from the metadata."""
@@ -50,7 +51,7 @@ class Model:
 
     def run(self, images: Image) -> Floats:
         try:
-            outputs: Floats = self._session.run(None, {self.input.name: images})[0]
+            outputs: Floats = self._session.run(self._outputs[:1], {self.input.name: images})[0]
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ModelFault(f"{self.path} failed on input of shape {images.shape}: {error}") from error
         if len(outputs) != len(images) or outputs.shape[-1] != len(self.labels):
@@ -59,9 +60,13 @@ class Model:
             raise ModelFault(f"{self.path} gave NaN or infinite values")
         return outputs
 
+    def features(self, images: Image) -> Image | None:
+        """A hidden layer, if the file exposes one."""
+        return self._session.run(["features"], {self.input.name: images})[0] if "features" in self._outputs else None
+
 
 def kind_of_model(path: Path) -> str:
-    kind = _open(path, PerceptionSettings()).get_modelmeta().custom_metadata_map.get("kind", "").strip('"')
+    kind = open_session(path, PerceptionSettings()).get_modelmeta().custom_metadata_map.get("kind", "").strip('"')
     if kind not in KINDS:
         raise InputError(f"{path} does not say which of {', '.join(KINDS)} it is; see docs/models.md for the format")
     return str(kind)
@@ -76,7 +81,7 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(raised / raised.sum(-1, keepdims=True))
 
 
-def _open(path: Path, settings: PerceptionSettings) -> Any:
+def open_session(path: Path, settings: PerceptionSettings) -> Any:
     if not path.is_file():
         raise InputError(f"There is no model file {path}")
     available = {name.removesuffix("ExecutionProvider").lower(): name for name in onnxruntime.get_available_providers()}

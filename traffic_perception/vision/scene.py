@@ -40,12 +40,12 @@ class SceneModel:
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = Model("light_state", settings)
         self.model.require_labels(SCENE_CHANNELS)
-        self._pixels = self.model.entry("pixels", int)
+        self.pixels = self.model.entry("pixels", int)
         self._least_logit = math.log(settings.min_score / (1 - settings.min_score))
 
     def maps(self, bgr: Image, pixels: int | None = None) -> Floats:
         """The network's raw output, with the channels of SCENE_CHANNELS."""
-        return np.asarray(self.model.run(fit_frame(bgr, pixels or self._pixels)[None])[0])
+        return np.asarray(self.model.run(fit_frame(bgr, pixels or self.pixels)[None])[0])
 
     def detect(self, bgr: Image, pixels: int | None = None) -> Scene:
         maps = self.maps(bgr, pixels)

@@ -1,8 +1,8 @@
 steps: 10000
 light_crops:  # a weight is how much more often each of the source's crops is drawn
-  - {path: light_crops/mit/train, weight: 1.5}
-  - {path: light_crops/mixed/train, weight: 0.7, shapes: true, square: true}
-  - {path: light_crops/china/train}
+  - {path: light_crops/mit/train, weight: 1.5, hold_out: true}
+  - {path: light_crops/mixed/train, weight: 0.7, shapes: true, square: true, hold_out: true}
+  - {path: light_crops/china/train, hold_out: true}
 frames:
   - {path: frames/bdd/train.json, weight: 1.5, shapes: true, exhaustive: true}
   - {path: frames/dtld/train.json}

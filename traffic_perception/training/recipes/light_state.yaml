@@ -1,6 +1,6 @@
 steps: 47000
 frames:  # a weight is the source's share of the patches
-  - {path: frames/bdd/train.json, weight: 52, exhaustive: true}
+  - {path: frames/bdd/train.json, weight: 52, exhaustive: true, faint: true}
   - {path: frames/dtld/train.json, weight: 13}
   - {path: frames/lisa/train.json, weight: 7, every: 2}
   - {path: frames/s2tld/train.json, weight: 3}

@@ -1,0 +1,4 @@
+builtin_interfaces/Time predicted_stamp
+TrafficLightElement[] simultaneous_elements
+float32 reliability
+string information_source

@@ -1,0 +1,6 @@
+foreach(package ament_cmake rosidl_default_generators ${dependencies})
+  find_package(${package} REQUIRED)
+endforeach()
+file(GLOB messages RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} msg/*.msg)
+rosidl_generate_interfaces(${PROJECT_NAME} ${messages} DEPENDENCIES ${dependencies})
+ament_package()

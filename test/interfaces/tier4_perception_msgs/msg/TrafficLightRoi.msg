@@ -1,0 +1,5 @@
+uint8 CAR_TRAFFIC_LIGHT=0
+uint8 PEDESTRIAN_TRAFFIC_LIGHT=1
+sensor_msgs/RegionOfInterest roi
+int64 traffic_light_id
+uint8 traffic_light_type

@@ -1,0 +1,47 @@
+"""The shipped models on the sample of real data. docs/models.md has the figures on the whole test splits."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture
+def figures(cli, sample, tmp_path):
+    def evaluate(path):
+        assert cli("evaluate", sample / path, "--report", "report").status == 0
+        return json.loads((tmp_path / "report/metrics.json").read_text())["figures"]
+
+    return evaluate
+
+
+@pytest.mark.parametrize("name", ["night_01", "night_13"])
+def test_night_drives(figures, name):
+    measured = figures(f"drives/val/{name}.mp4")
+    assert measured["false_green"] == 0
+    assert measured["availability"] >= 0.8
+
+
+def test_light_state(figures):
+    assert figures("frames/bdd/val.json")["light_state"] >= 0.88
+
+
+def test_light_colour(figures):
+    measured = figures("light_crops/mit/test")
+    assert measured["light_color"] >= 0.99
+    assert measured["red_read_as_green"] == 0
+
+
+def test_signs(figures):
+    assert figures("sign_crops/gtsrb/Test.csv")["sign"] >= 0.98
+
+
+def test_signs_in_frames(figures):
+    measured = figures("frames/gtsdb/val.json")
+    assert min(measured["sign_precision"], measured["sign_recall"]) >= 0.8
+
+
+def test_the_lamp_check_alone(cli, sample):
+    answers = cli("classify", "light", sample / "light_crops/mit/test", "--method", "hsv", "--jsonl", "-").lines
+    pairs = [(answer["source"].split("/")[-2], answer["color"]) for answer in answers]
+    assert sum(truth == color for truth, color in pairs) >= 0.9 * len(pairs) > 0
+    assert ("red", "green") not in pairs
