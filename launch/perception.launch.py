@@ -1,7 +1,6 @@
 """Perception and the arbiter, on the topic `image`."""
 
 from launch import LaunchDescription
-
 from traffic_perception.ros.launching import Graph, describe
 
 

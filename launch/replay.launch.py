@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from launch import LaunchDescription
-
 from traffic_perception.ros.launching import Graph, describe
 
 

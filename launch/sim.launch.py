@@ -3,7 +3,6 @@
 from typing import Any
 
 from launch import LaunchDescription
-
 from traffic_perception.ros.launching import Graph, describe
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from launch import LaunchDescription
 from launch_ros.actions import Node
 
+from launch import LaunchDescription
 from traffic_perception.config_file import SHIPPED
 from traffic_perception.ros.launching import Graph, describe
 
@@ -13,7 +13,9 @@ def nodes(graph: Graph) -> list[Any]:
     if not graph.flag("rviz"):
         return graph.perception()
     layout = str(SHIPPED / "traffic_perception.rviz")
-    viewer = Node(package="rviz2", executable="rviz2", namespace=graph.arguments["namespace"] or None, arguments=["-d", layout])
+    viewer = Node(
+        package="rviz2", executable="rviz2", namespace=graph.arguments["namespace"] or None, arguments=["-d", layout]
+    )
     return [*graph.perception(), viewer]
 
 

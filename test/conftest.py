@@ -10,7 +10,9 @@ from traffic_perception.cli.main import main
 
 # Before OpenCV and onnxruntime are imported, as in the real command.
 os.environ.update(ORT_DISABLE_TELEMETRY="1", OPENCV_LOG_LEVEL="OFF", OPENCV_FOR_THREADS_NUM="1")
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 SAMPLE = Path(__file__).parents[2] / "shared/data/sample"

@@ -10,7 +10,11 @@ from traffic_perception.sim.simulation import Simulation
 
 BAYER = {"rggb": (2, 1, 1, 0), "bggr": (0, 1, 1, 2), "gbrg": (1, 0, 2, 1), "grbg": (1, 2, 0, 1)}
 ENCODINGS = [
-    *(f"{name}{bits}" for name in ("rgb", "bgr", "rgba", "bgra", *(f"bayer_{order}" for order in BAYER)) for bits in (8, 16)),
+    *(
+        f"{name}{bits}"
+        for name in ("rgb", "bgr", "rgba", "bgra", *(f"bayer_{order}" for order in BAYER))
+        for bits in (8, 16)
+    ),
     *("yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21"),
 ]
 
@@ -34,7 +38,9 @@ def encode(bgr, encoding, padding=0, big_endian=False):
     height, width = bgr.shape[:2]
     name = encoding.removesuffix("16").removesuffix("8")
     if name in ("rgb", "bgr", "rgba", "bgra"):
-        pixels = np.dstack([bgr, np.full((height, width), 255, np.uint8)])[..., ["bgra".index(letter) for letter in name]]
+        pixels = np.dstack([bgr, np.full((height, width), 255, np.uint8)])[
+            ..., ["bgra".index(letter) for letter in name]
+        ]
     elif name.startswith("bayer"):
         pixels = np.empty((height, width), np.uint8)
         for place, channel in enumerate(BAYER[name[-4:]]):

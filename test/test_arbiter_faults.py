@@ -59,7 +59,9 @@ def test_frozen_frames_are_dropouts():
 )
 def test_bad_stamps_confirm_nothing_and_the_reason_names_them(stamp_at, now_at, reason):
     arbiter = Arbiter()
-    decisions = [arbiter.update(seen(stamp_at(step / 10), head("green")), now_at(step / 10), step / 10) for step in range(30)]
+    decisions = [
+        arbiter.update(seen(stamp_at(step / 10), head("green")), now_at(step / 10), step / 10) for step in range(30)
+    ]
     assert GREEN not in colors(decisions)
     assert decisions[-1].reason is reason
 

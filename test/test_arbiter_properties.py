@@ -81,8 +81,13 @@ class AnyInput(RuleBasedStateMachine):
         stamp = self.stamp if age == "repeated" else self.now - age
         timely = -0.15 - SLACK <= self.now - stamp <= 0.3 + SLACK
         frame = seen(stamp, *lights, state=state, health=health)
-        repeated = (stamp == self.stamp or (health is Health.FROZEN and timely)) and health in (Health.OK, Health.FROZEN)
-        self.arrivals.append(Arrival(frame, self.now, self.steady, health is Health.OK and timely and stamp > self.stamp, repeated))
+        repeated = (stamp == self.stamp or (health is Health.FROZEN and timely)) and health in (
+            Health.OK,
+            Health.FROZEN,
+        )
+        self.arrivals.append(
+            Arrival(frame, self.now, self.steady, health is Health.OK and timely and stamp > self.stamp, repeated)
+        )
         self.stamp = stamp if timely else self.stamp
         self.check(self.arbiter.update(frame, self.now, self.steady))
 

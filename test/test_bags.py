@@ -90,7 +90,9 @@ def test_a_bad_frame_is_reported_and_the_rest_is_read(cli, tmp_path, frames):
 
 
 def test_zero_stamps_are_replaced_by_receive_times(cli, tmp_path, frames):
-    entries = [(topic, time, bags.image(frame, 0)) for (topic, time, _), frame in zip(camera(frames), frames, strict=True)]
+    entries = [
+        (topic, time, bags.image(frame, 0)) for (topic, time, _), frame in zip(camera(frames), frames, strict=True)
+    ]
     run = cli("run", bags.write(tmp_path / "bag", entries), "--jsonl", "-")
     assert decisions(run) == DECISIONS and "zero stamps" in run.err
 
@@ -118,7 +120,9 @@ def test_a_replay_takes_the_recorded_hints(cli, tmp_path, frames):
 
 def test_a_replay_takes_the_vehicles_cameras(cli, tmp_path, frames):
     (tmp_path / "car.yaml").write_text("safety_arbiter:\n  ros__parameters:\n    cameras: wide=900,tele=3600\n")
-    bag = bags.write(tmp_path / "bag", camera(film(("red", 8)), "/wide/image") + camera(film(("green", 8)), "/tele/image"))
+    bag = bags.write(
+        tmp_path / "bag", camera(film(("red", 8)), "/wide/image") + camera(film(("green", 8)), "/tele/image")
+    )
     run = cli("run", bag, "--config", "car.yaml", "--jsonl", "-")
     assert {(line["camera"], line["state"]["color"]) for line in run.lines} == {("wide", "red"), ("tele", "green")}
     assert set(decisions(run)) == {"red"}
@@ -127,7 +131,10 @@ def test_a_replay_takes_the_vehicles_cameras(cli, tmp_path, frames):
 @pytest.mark.parametrize(
     ("name", "digest"),
     [
-        ("autoware_perception_msgs/msg/TrafficLightGroupArray", "6f6bf892681a43836041dabdac5e95dc3125f1f785d7455c77d09a8b4645fc90"),
+        (
+            "autoware_perception_msgs/msg/TrafficLightGroupArray",
+            "6f6bf892681a43836041dabdac5e95dc3125f1f785d7455c77d09a8b4645fc90",
+        ),
         ("vision_msgs/msg/Detection2DArray", "214274120007f4a683866481336b70310268cfa107aebe9d594a6acf75bda968"),
     ],
 )

@@ -87,7 +87,12 @@ SIZE_AT = JPEG.index(b"\xff\xc0") + 5
         (SimpleNamespace(**{**encode(BARS, "bgr8"), "encoding": "32FC1"}), "Unknown encoding '32FC1'"),
         (SimpleNamespace(format="jpeg", data=b""), "0 bytes"),
         (SimpleNamespace(format="jpeg", data=JPEG[: len(JPEG) // 2]), "corrupt"),
-        (SimpleNamespace(format="jpeg", data=JPEG[:SIZE_AT] + struct.pack(">HH", 30000, 30000) + JPEG[SIZE_AT + 4 :]), "30000x30000"),
+        (
+            SimpleNamespace(
+                format="jpeg", data=JPEG[:SIZE_AT] + struct.pack(">HH", 30000, 30000) + JPEG[SIZE_AT + 4 :]
+            ),
+            "30000x30000",
+        ),
         (SimpleNamespace(format="16UC1; compressedDepth png", data=JPEG), "depth image"),
     ],
 )
@@ -101,7 +106,9 @@ def test_any_raw_frame_is_decoded_or_refused(encoding, width, height, step, surp
     rows = height * 3 // 2 if LAYOUTS[encoding].planar else height
     data = bytes(max(step * rows + surplus, 0))
     try:
-        image = decode(SimpleNamespace(encoding=encoding, width=width, height=height, step=step, is_bigendian=0, data=data))
+        image = decode(
+            SimpleNamespace(encoding=encoding, width=width, height=height, step=step, is_bigendian=0, data=data)
+        )
     except InputError:
         return
     assert image.shape == (height, width, 3)

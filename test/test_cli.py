@@ -95,7 +95,9 @@ def test_explain(cli, tmp_path):
 
 def test_bench_reports_each_stage(cli):
     out = cli("bench", "--frames", 3).out
-    assert all(word in out for word in ("scene", "lights", "signs", "arbiter", "total", "3 simulated frames", "Peak memory"))
+    assert all(
+        word in out for word in ("scene", "lights", "signs", "arbiter", "total", "3 simulated frames", "Peak memory")
+    )
 
 
 def test_the_demo_without_ros(cli, tmp_path):
@@ -106,5 +108,7 @@ def test_the_demo_without_ros(cli, tmp_path):
 
 def test_the_library_needs_only_numpy_opencv_and_onnxruntime_and_turns_telemetry_off():
     probe = "import os, sys; del os.environ['ORT_DISABLE_TELEMETRY']; import traffic_perception.pipeline;"
-    probe += "print(os.environ['ORT_DISABLE_TELEMETRY'], *{'rclpy', 'torch', 'rosbags', 'yaml', 'rich'} & {*sys.modules})"
+    probe += (
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], *{'rclpy', 'torch', 'rosbags', 'yaml', 'rich'} & {*sys.modules})"
+    )
     assert subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout == "1\n"

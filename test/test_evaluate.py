@@ -53,7 +53,10 @@ def test_an_evaluation_that_scored_nothing_never_passes(cli, tmp_path, frames, l
 
 
 def test_without_labels_a_draft_is_written_and_corrections_are_kept(cli, tmp_path):
-    drive, draft = write_folder(tmp_path / "drive", film(("red", 5), ("green", 6))), Path("report/draft_labels/drive.csv")
+    drive, draft = (
+        write_folder(tmp_path / "drive", film(("red", 5), ("green", 6))),
+        Path("report/draft_labels/drive.csv"),
+    )
     cli("evaluate", drive, "--report", "report")
     assert draft.read_text() == "start,end,state\n0.000,0.500,red\n0.500,1.100,green\n"
     assert metrics()["downgrades"] == {"confirming": 2}
@@ -88,12 +91,16 @@ def test_truth_from_a_topic_and_the_decisions_that_were_published(cli, tmp_path,
 
 def test_disagreements_with_autoware_are_ranked_across_bags(cli, tmp_path, frames):
     store = bags.with_interfaces()
-    array, group, element = (store.types[f"autoware_perception_msgs/msg/TrafficLight{n}"] for n in ("GroupArray", "Group", "Element"))
+    array, group, element = (
+        store.types[f"autoware_perception_msgs/msg/TrafficLight{n}"] for n in ("GroupArray", "Group", "Element")
+    )
     for name, color in (("says_green", 3), ("says_red", 1)):
         said = array(MESSAGES.time(START), [group(7, [element(color, 1, 2, 1.0)], [])])
         bags.write(tmp_path / name, [*camera(frames), ("/traffic_signals", START, said)], store=store)
     cli("evaluate", "says_green", "says_red", "--report", "report")
-    assert [(item["input"], item["kind"]) for item in metrics()["failures"]] == [("says_red", "we go, the reference stops")]
+    assert [(item["input"], item["kind"]) for item in metrics()["failures"]] == [
+        ("says_red", "we go, the reference stops")
+    ]
     assert "false_green" not in metrics()["figures"] and metrics()["rates"]["agreement"]["total"] == 20
 
 
@@ -119,7 +126,11 @@ def test_a_dask_cluster_gives_the_same_figures_though_a_worker_dies(cli, tmp_pat
     cli("evaluate", "fleet", "--report", "report")
     local = metrics()["rates"]
     shutil.rmtree("report")
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
         processes, killed = client.run(os.getpid), []
 

@@ -10,7 +10,10 @@ from pictures import film, write_folder
 
 def test_a_wheel_holds_everything_that_the_command_line_needs(tmp_path):
     source = shutil.copytree(
-        Path(__file__).parents[1], tmp_path / "source", symlinks=True, ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info")
+        Path(__file__).parents[1],
+        tmp_path / "source",
+        symlinks=True,
+        ignore=shutil.ignore_patterns(".*", "out", "build", "*.egg-info"),
     )
     subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, source], check=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

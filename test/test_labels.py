@@ -71,7 +71,9 @@ def test_coco_and_yolo_give_the_same_boxes(tmp_path):
         "annotations": [{"image_id": 1, "category_id": index, "bbox": [432, 216, 96, 108]} for index in range(4)],
     }
     (tmp_path / "coco.json").write_text(json.dumps(coco))
-    wanted = [(kind, label, [432, 216, 528, 324]) for kind, label in (("light", "red"), ("sign", "stop"), ("light", None))]
+    wanted = [
+        (kind, label, [432, 216, 528, 324]) for kind, label in (("light", "red"), ("sign", "stop"), ("light", None))
+    ]
     for path in (tmp_path, tmp_path / "images/val", tmp_path / "coco.json"):
         frames = read_frames(path)
         assert (boxes(frames), frames[0].path) == (wanted, tmp_path / "images/val/a.jpg")

@@ -76,7 +76,9 @@ def test_these_never_give_green(picture):
     assert "green" not in colors(decide(map(picture, range(8))))
 
 
-@pytest.mark.parametrize("frame", [None, np.zeros((4, 4), np.uint8), np.zeros((4, 4, 3)), np.zeros((0, 4, 3), np.uint8)])
+@pytest.mark.parametrize(
+    "frame", [None, np.zeros((4, 4), np.uint8), np.zeros((4, 4, 3)), np.zeros((0, 4, 3), np.uint8)]
+)
 def test_a_bad_frame_raises_and_ends_green(frame):
     pipeline = Pipeline()
     assert colors(decide(film(("green", 4)), pipeline))[-1] == "green"
@@ -118,7 +120,8 @@ def test_a_distant_light_is_read_at_full_resolution():
 
 
 @pytest.mark.parametrize(
-    "box", [Box(0, 0, 0, 0), Box(480, 148, 481, 149), Box(2000, 100, 2100, 200), Box(-90, -90, -9, -9), Box(9, 9, 1, np.nan)]
+    "box",
+    [Box(0, 0, 0, 0), Box(480, 148, 481, 149), Box(2000, 100, 2100, 200), Box(-90, -90, -9, -9), Box(9, 9, 1, np.nan)],
 )
 def test_useless_regions_give_unknown_and_spoil_no_others(box):
     assert set(colors(decide(film(("green", 8)), regions=[Region(box)]))) == {"unknown"}
@@ -126,7 +129,9 @@ def test_useless_regions_give_unknown_and_spoil_no_others(box):
 
 
 def test_a_head_in_the_regions_of_two_groups_speaks_for_neither():
-    assert "green" not in colors(decide(film(("green", 5)), regions=[Region(OVERHEAD, 1), Region(OVERHEAD.padded(0.1), 2)]))
+    assert "green" not in colors(
+        decide(film(("green", 5)), regions=[Region(OVERHEAD, 1), Region(OVERHEAD.padded(0.1), 2)])
+    )
 
 
 def test_regions_go_stale():

@@ -26,7 +26,9 @@ class Moment:
 def moments(name, night, direction="straight"):
     simulation = Simulation(SCENARIOS[name], night, direction)
     return [
-        Moment(simulation.time, simulation.vehicle.position, simulation.vehicle.speed, simulation.truth, result.decision)
+        Moment(
+            simulation.time, simulation.vehicle.position, simulation.vehicle.speed, simulation.truth, result.decision
+        )
         for _, result in drive(simulation, Pipeline(arbiter=ArbiterSettings(direction=direction)), frame_rate=10)
     ]
 
@@ -81,7 +83,9 @@ def test_led_flicker_neither_frees_nor_brakes_the_car(night):
 
 
 @by_day_and_night
-@pytest.mark.parametrize(("name", "goes", "waits"), [("green_arrow", "left", "straight"), ("red_arrow", "straight", "left")])
+@pytest.mark.parametrize(
+    ("name", "goes", "waits"), [("green_arrow", "left", "straight"), ("red_arrow", "straight", "left")]
+)
 def test_arrows(name, goes, waits, night):
     assert_waits(name, night, waits)
     assert moments(name, night, goes)[-1].position > SCENARIOS[name].junctions[0].stop_line

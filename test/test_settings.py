@@ -16,7 +16,12 @@ from traffic_perception.sim.scenarios import SCENARIOS
 from traffic_perception.vision import model
 
 ROOT = Path(__file__).parents[1]
-NUMBERS = [(group, spec.name) for group in (ArbiterSettings, PerceptionSettings) for spec in fields(group) if spec.metadata["within"]]
+NUMBERS = [
+    (group, spec.name)
+    for group in (ArbiterSettings, PerceptionSettings)
+    for spec in fields(group)
+    if spec.metadata["within"]
+]
 
 
 @pytest.mark.parametrize(("group", "name"), NUMBERS)
@@ -34,7 +39,8 @@ def test_cameras_need_names_and_focal_lengths(cameras):
 
 def test_config_files(tmp_path):
     file = tmp_path / "car.yaml"
-    file.write_text("\ufeff/car:\r\n  safety_arbiter:\r\n    ros__parameters: {max_age: 1}\r\n/**:\r\n  ros__parameters: {max_age: 2}")
+    named, wildcard = "/car:\r\n  arbiter:\r\n    ros__parameters: {max_age: 1}", "/**: {ros__parameters: {max_age: 2}}"
+    file.write_text(f"\ufeff{named}\r\n{wildcard}")
     assert ArbiterSettings.pick(read_config(file)).max_age == 1.0
     file.write_text("/**:\n  ros__parameters: {hold_tme: 9, wheel_base: 2.7}")
     with pytest.raises(InputError, match="hold_tme. Did you mean hold_time"):
@@ -75,7 +81,10 @@ def test_missing_and_mismatched_models(tmp_path):
         (lambda: PerceptionSettings(sign_model=str(model.SHIPPED / "light_color.onnx")), "kind 'light_color', but"),
         (lambda: altered(tmp_path, "sign", b"format_version\x12\x011", b"format_version\x12\x012"), "format_version 2"),
         (lambda: altered(tmp_path, "sign", b"margin", b"xxxxxx"), "lacks valid 'margin'"),
-        (lambda: altered(tmp_path, "light_color", b'"red", "yellow", "green"', b'"green", "yellow", "red"'), "must have the labels"),
+        (
+            lambda: altered(tmp_path, "light_color", b'"red", "yellow", "green"', b'"green", "yellow", "red"'),
+            "must have the labels",
+        ),
     ):
         with pytest.raises(InputError, match=complaint):
             Pipeline(settings())

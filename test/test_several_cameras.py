@@ -43,7 +43,9 @@ def test_only_the_nearest_junction_governs(wide, tele, color):
 
 def test_each_camera_confirms_for_itself():
     rig = Rig()
-    assert GREEN not in colors(rig.show(0.2, [head("green", size=30)], []) + rig.show(0.2, [], [head("green", size=120)]))
+    assert GREEN not in colors(
+        rig.show(0.2, [head("green", size=30)], []) + rig.show(0.2, [], [head("green", size=120)])
+    )
 
 
 def test_a_red_lost_in_one_camera_is_not_replaced_by_a_further_green_in_another():

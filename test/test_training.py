@@ -40,14 +40,22 @@ def test_a_shipped_file_holds_all_that_fine_tuning_needs(kind):
 
     network = TASKS[kind].new_network()
     load_weights(network, SHIPPED / f"{kind}.onnx")
-    images = np.ascontiguousarray(street("red")[None, :512] if kind == "light_state" else street("red")[None, 124:172, 456:504])
+    images = np.ascontiguousarray(
+        street("red")[None, :512] if kind == "light_state" else street("red")[None, 124:172, 456:504]
+    )
     restored = FromPixels(network).eval()(torch.from_numpy(images)).detach().numpy()
     assert np.corrcoef(restored.ravel(), Model(kind, PerceptionSettings()).run(images).ravel())[0, 1] > 0.99
 
 
 @pytest.mark.parametrize(
     "command",
-    ["light-state coco.json", "light-state states.csv", "light-color lights", "light-color lights coco.json --scratch", "sign signs"],
+    [
+        "light-state coco.json",
+        "light-state states.csv",
+        "light-color lights",
+        "light-color lights coco.json --scratch",
+        "sign signs",
+    ],
 )
 def test_training_gives_a_model_that_drops_in(cli, data, command):
     assert cli("train", *command.split(), "--steps", 3, "--out", "new.onnx").status == 0

@@ -26,7 +26,11 @@ classes. A value of the wrong type or out of range is refused, at start-up and a
 
 
 def default_yaml() -> str:
-    lines = ["# The defaults of perception and the arbiter. Copy what you want to change.", "/**:", "  ros__parameters:"]
+    lines = [
+        "# The defaults of perception and the arbiter. Copy what you want to change.",
+        "/**:",
+        "  ros__parameters:",
+    ]
     for group in (settings.PerceptionSettings, settings.CameraSettings, settings.ArbiterSettings):
         for spec in fields(group):
             lines += [f"    # {spec.metadata['meaning']}", f"    {spec.name}: {json.dumps(spec.default)}"]

@@ -35,8 +35,9 @@ class Perception:
         """Forget earlier frames."""
         self.health.forget()
         self._size = (0, 0)
-        for follower in filter(None, (self.lights, self.signs)):
-            follower.tracker.clear()
+        for follower in (self.lights, self.signs):
+            if follower:
+                follower.tracker.clear()
 
     def expect(self, regions: Sequence[Region], stamp: float) -> None:
         """Where a map expects lights, the governing group first. Once given, regions must keep coming."""

@@ -75,7 +75,9 @@ class ArbiterSettings(SettingsGroup):
     none_after: float = setting(0.5, "Seconds without a governing light before the decision is none.", (0.1, 30.0))
     unconfirmed_is_red: bool = setting(False, "Report an unconfirmed green as red instead of unknown.")
     direction_timeout: float = setting(1.0, "Seconds after which a direction hint is stale.", (0.05, 10.0))
-    cameras: str = setting("", "For several cameras, each one's namespace and focal length in pixels: wide=900,tele=3600.")
+    cameras: str = setting(
+        "", "For several cameras, each one's namespace and focal length in pixels: wide=900,tele=3600."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -129,7 +131,15 @@ class NodeSettings(SettingsGroup):
     autostart: bool = setting(True, "Become active at once, instead of waiting for a lifecycle manager.")
 
 
-GROUPS = (NodeSettings, PerceptionSettings, CameraSettings, ArbiterSettings, AutowareSettings, SimulatorSettings, PlayerSettings)
+GROUPS = (
+    NodeSettings,
+    PerceptionSettings,
+    CameraSettings,
+    ArbiterSettings,
+    AutowareSettings,
+    SimulatorSettings,
+    PlayerSettings,
+)
 ALL_NAMES = [name for group in GROUPS for name in group.names()]
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import launch_testing
 from ament_index_python import get_package_share_directory
-from launch import LaunchDescription
 from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
+
+from launch import LaunchDescription
 
 sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "ros")]
 os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID=str(50 + os.getpid() % 10))
@@ -54,7 +55,9 @@ class TestRunning(unittest.TestCase):
             graph.decides(RED)
             graph.decides(GREEN)
         if name == "vehicle":  # launch starts perception again
-            perception = next(item for item in proc_info.processes() if "perception_node" in item.process_details["name"])
+            perception = next(
+                item for item in proc_info.processes() if "perception_node" in item.process_details["name"]
+            )
             os.kill(perception.process_details["pid"], signal.SIGKILL)
             graph.decides(UNKNOWN, "stale", decisions)
             graph.decides(GREEN, decisions=decisions)

@@ -12,7 +12,11 @@ from traffic_perception.ros.conversions import MESSAGES
 from traffic_perception.sim.scenarios import Junction, Scenario, steady
 from traffic_perception.sim.simulation import Simulation
 
-STOP, GO, STRAIGHT_ONLY = (Element.RED, Element.CIRCLE), (Element.GREEN, Element.CIRCLE), (Element.GREEN, Element.UP_ARROW)
+STOP, GO, STRAIGHT_ONLY = (
+    (Element.RED, Element.CIRCLE),
+    (Element.GREEN, Element.CIRCLE),
+    (Element.GREEN, Element.UP_ARROW),
+)
 
 
 def lamps(message):
@@ -47,7 +51,9 @@ def test_two_junctions_40_m_apart(graph, tmp_path, monkeypatch):
     signals, told, arbiter = start(graph, lanelet2_map=write_map(tmp_path / "map.osm", {100: [1], 200: [2]}))
     boxes = {2: (466, 238, 28, 42), 1: (455, 105, 50, 86)}
     rois = [
-        TrafficLightRoi(traffic_light_id=light, roi=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height))
+        TrafficLightRoi(
+            traffic_light_id=light, roi=RegionOfInterest(x_offset=x, y_offset=y, width=width, height=height)
+        )
         for light, (x, y, width, height) in boxes.items()
     ]
     kind = "tier4_perception_msgs/msg/TrafficLightRoiArray"
@@ -98,12 +104,16 @@ def test_with_no_id_there_is_no_green_and_a_new_id_inherits_none(graph):
 
 
 def test_detections(graph):
-    lights, signs = (graph.listen(f"{name}/detections", "vision_msgs/msg/Detection2DArray") for name in ("lights", "signs"))
+    lights, signs = (
+        graph.listen(f"{name}/detections", "vision_msgs/msg/Detection2DArray") for name in ("lights", "signs")
+    )
     graph.start("perception_node")
     graph.start("detections_node")
     graph.camera("red")
     graph.until(lambda: lights and signs)
     overhead = min(lights[-1].detections, key=lambda item: item.bbox.center.position.y)
-    assert (overhead.results[0].hypothesis.class_id, overhead.header.frame_id) == ("red", "front") and int(overhead.id) > 0
+    assert (overhead.results[0].hypothesis.class_id, overhead.header.frame_id) == ("red", "front") and int(
+        overhead.id
+    ) > 0
     assert abs(overhead.bbox.center.position.x - 480) < 4 and abs(overhead.bbox.size_y - 49) < 12
     assert signs[-1].detections[0].results[0].hypothesis.class_id == "speed_limit_50"

@@ -107,7 +107,9 @@ class Graph:
         """Wait for a new decision like this."""
         decisions = self.decisions if decisions is None else decisions
         start = len(decisions)
-        return self.until(lambda: next((d for d in decisions[start:] if d.color == color and reason in (None, d.reason)), None))
+        return self.until(
+            lambda: next((d for d in decisions[start:] if d.color == color and reason in (None, d.reason)), None)
+        )
 
     def next(self, messages, count):
         start = len(messages)

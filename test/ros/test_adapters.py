@@ -29,7 +29,9 @@ def planner_goes(color, shape, turn):
 @pytest.mark.parametrize("unconfirmed_as", ["red", "unknown"])
 def test_the_planner_goes_only_where_green_was_confirmed(unconfirmed_as):
     for color, decided_for, arrow, hint, turn in product(Color, ARROWS, (False, True), (None, *ARROWS), ARROWS):
-        decision = Decision(color, Color.GREEN, Reason.CONFIRMED, 0, decided_for, 1, decided_for if arrow else Shape.CIRCLE)
+        decision = Decision(
+            color, Color.GREEN, Reason.CONFIRMED, 0, decided_for, 1, decided_for if arrow else Shape.CIRCLE
+        )
         sent = lamp_for(decision, hint, unconfirmed_as)
         if color is not Color.GREEN:
             assert not planner_goes(*sent, turn) and sent[0] != "GREEN"
@@ -77,7 +79,9 @@ def interfaces():
 def test_the_adapters_in_a_graph(graph, interfaces):
     """Message libraries are found through the environment at start-up, so those tests get a process of their own."""
     command = shlex.join([sys.executable, "-m", "pytest", "-q", str(Path(__file__).with_name("adapter_graphs.py"))])
-    result = subprocess.run(["bash", "-c", f"{interfaces} && {command}"], capture_output=True, text=True, env=os.environ)
+    result = subprocess.run(
+        ["bash", "-c", f"{interfaces} && {command}"], capture_output=True, text=True, env=os.environ
+    )
     assert result.returncode == 0 and "4 passed" in result.stdout, result.stdout
 
 

@@ -20,7 +20,9 @@ def assert_green_ends_in_time(graph):
     assert {item.color for item in graph.next(graph.decisions, 5)} == {UNKNOWN}
     for item in graph.decisions:
         if item.color == GREEN:
-            assert seconds(item.decided_at) - 1e-5 <= seconds(item.valid_until) <= seconds(item.header.stamp) + 0.3 + 1e-5
+            assert (
+                seconds(item.decided_at) - 1e-5 <= seconds(item.valid_until) <= seconds(item.header.stamp) + 0.3 + 1e-5
+            )
 
 
 @pytest.mark.parametrize("executables", [("perception_node",), SPLIT], ids=["one node", "split"])
@@ -90,7 +92,11 @@ def test_bad_frames_stop_nothing_and_are_logged_sparingly(graph):
 def test_the_reason_names_the_clock(graph):
     _, arbiter = graph.start_both()
     camera = graph.camera("green")
-    for stamp, reason in ((lambda: 0.0, "zero_stamp"), (lambda: graph.now() + 2, "future_stamp"), (lambda: graph.now() % 999, "clock_mismatch")):
+    for stamp, reason in (
+        (lambda: 0.0, "zero_stamp"),
+        (lambda: graph.now() + 2, "future_stamp"),
+        (lambda: graph.now() % 999, "clock_mismatch"),
+    ):
         camera.stamp = stamp
         graph.decides(UNKNOWN, reason)
     arbiter.kill()
@@ -176,7 +182,13 @@ def test_parameters_are_checked_and_heeded_at_run_time(graph):
     graph.start("safety_arbiter_node", hold_time=6)
     graph.camera("green")
     graph.decides(GREEN)
-    for name, value in (("max_age", 0.0), ("max_age", 0), ("max_age", float("nan")), ("confirm_frames", -1), ("direction", "up")):
+    for name, value in (
+        ("max_age", 0.0),
+        ("max_age", 0),
+        ("max_age", float("nan")),
+        ("confirm_frames", -1),
+        ("direction", "up"),
+    ):
         assert not graph.set("safety_arbiter", name, value).successful
     assert "no model file" in graph.set("perception", "sign_model", "missing.onnx").reason
     assert graph.set("safety_arbiter", "direction", "left").successful
@@ -261,5 +273,10 @@ def test_the_demo_stops_at_red_and_leaves_on_green(graph, tmp_path):
     demo = graph.run(sys.executable, "-m", "traffic_perception.cli", "demo", "--out", tmp_path)
     assert demo.wait(200) == 0, demo.log()
     story = demo.log()
-    assert story.index("through ROS 2") < story.index("the car stops") < story.index("confirmed") < story.index("pulls away")
+    assert (
+        story.index("through ROS 2")
+        < story.index("the car stops")
+        < story.index("confirmed")
+        < story.index("pulls away")
+    )
     assert story.splitlines()[-1] == f"Report: {tmp_path}/demo_1/report.html"

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.skipif(
-    not (find_spec("launch_testing") and find_spec("launch_ros")), reason="launch_testing and launch_ros are not installed"
+    not (find_spec("launch_testing") and find_spec("launch_ros")),
+    reason="launch_testing and launch_ros are not installed",
 )
 
 

@@ -25,6 +25,7 @@ from traffic_perception.sim.scenarios import SCENARIOS
 from traffic_perception.sim.simulation import Simulation
 from traffic_perception.vision.model import open_session
 
+STAGES = ("camera health", "scene", "  of which its network", "lights", "signs", "arbiter", "total", "peer")
 WARM_UP = 5  # frames
 BLOCK = 10  # frames of ours, then as many runs of the peer, so that both meet the same machine
 
@@ -33,7 +34,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, nargs="?", metavar="INPUT", help="real frames (default: simulated ones)")
     shared.add_input(parser)
     parser.add_argument("--peer", type=Path, metavar="MODEL.onnx", help="time this model's network in the same run")
-    parser.add_argument("--frames", type=shared.count, default=300, metavar="N", help="at most this many (default: 300)")
+    parser.add_argument(
+        "--frames", type=shared.count, default=300, metavar="N", help="at most this many (default: 300)"
+    )
 
 
 def execute(options: Namespace) -> int:
@@ -50,11 +53,13 @@ def execute(options: Namespace) -> int:
         stopwatch.attach(owner, method, name)
     stopwatch.attach(pipeline, "decide", "arbiter")
     stopwatch.attach(pipeline, "process", "total")
-    peer = options.peer and stopwatch.timed(_peer(options.peer, perception), f"peer: {options.peer.name}")
+    peer = options.peer and stopwatch.timed(_peer(options.peer, perception), "peer")
 
     objects = []
     with terminal.progress_bar() as bar:
-        for index, (stamp, bgr) in enumerate(bar.track(_frames(options, arbiter), options.frames, description="frames")):
+        for index, (stamp, bgr) in enumerate(
+            bar.track(_frames(options, arbiter), options.frames, description="frames")
+        ):
             process = partial(pipeline.process, bgr, stamp, camera=next(iter(pipeline.cameras)))
             if index == 0:
                 for _ in range(WARM_UP):
@@ -67,19 +72,21 @@ def execute(options: Namespace) -> int:
             for _ in range(BLOCK if peer and index % BLOCK == 0 else 0):
                 peer()
 
-    times = {name: np.array(seconds) * 1000 for name, seconds in stopwatch.times.items()}
-    order = ["camera health", "scene", "  of which its network", "lights", "signs", "arbiter", "total"]
-    rows = [(name, f"{np.median(times[name]):.2f}", f"{np.percentile(times[name], 99):.2f}") for name in dict.fromkeys([*order, *times])]
+    lights, signs = np.mean(objects, 0)
+    frames = f"{len(objects)}{'' if options.input else ' simulated'} frames of {bgr.shape[1]}x{bgr.shape[0]}"
+    _print(stopwatch.times, f"{frames}, with {lights:.1f} lights and {signs:.1f} signs on average")
+    return 0
+
+
+def _print(times: dict[str, list[float]], about: str) -> None:
+    spread = {name: np.percentile(seconds, (50, 99)) * 1000 for name, seconds in times.items()}
+    rows = [(name, *(f"{value:.2f}" for value in spread[name])) for name in STAGES if name in spread]
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
     out = terminal.console()
     out.print(terminal.table(("Stage", "Median ms", "p99 ms"), rows))
-    lights, signs = np.mean(objects, 0)
-    source = "" if options.input else " simulated"
-    out.print(f"\n{len(objects)}{source} frames of {bgr.shape[1]}x{bgr.shape[0]}, with {lights:.1f} lights and {signs:.1f} signs on average")
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-    out.print(f"Threads: {perception.threads}. Peak memory: {memory:.0f} MB{', the peer included' if peer else ''}")
-    if peer:
-        out.print(f"The pipeline is {float(rows[-1][1]) / np.median(times['total']):.1f} times as fast as the peer's network alone")
-    return 0
+    out.print(f"\n{about}\nPeak memory: {memory:.0f} MB{', the peer included' if 'peer' in spread else ''}")
+    if "peer" in spread:
+        out.print(f"The pipeline is {spread['peer'][0] / spread['total'][0]:.1f} times as fast as the peer's network")
 
 
 class Stopwatch:

@@ -25,7 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", type=Path, nargs="+", metavar="PATH", help="crops, or folders of them")
     parser.add_argument("--method", choices=("model", "hsv"), default="model", help="hsv: the lamp check alone")
     parser.add_argument("--top", type=shared.count, default=5, metavar="K", help="how many labels to list (default: 5)")
-    parser.add_argument("--jsonl", type=Path, metavar="FILE", help="write one JSON line per crop; - for standard output")
+    parser.add_argument(
+        "--jsonl", type=Path, metavar="FILE", help="write one JSON line per crop; - for standard output"
+    )
     shared.add_settings(parser)
 
 
@@ -72,7 +74,11 @@ def _classifier(options: Namespace) -> Callable[[Image], dict[str, Any]]:
 
     def light(crop: Image) -> dict[str, Any]:
         read = lights.read([crop])[0] if lights else check_lamps(crop).reading()
-        return {"color": read.color.word, "lamps": [lamp.word for lamp in read.lamps], **chances(read.confidence, read.top)}
+        return {
+            "color": read.color.word,
+            "lamps": [lamp.word for lamp in read.lamps],
+            **chances(read.confidence, read.top),
+        }
 
     def sign(crop: Image) -> dict[str, Any]:
         read = signs.read([crop], options.top)[0]

@@ -53,7 +53,9 @@ def execute(options: Namespace) -> int:
                 logbook.frame(result.stamp, bgr, simulation)
                 logbook.decision(result.stamp, result.decision, simulation)
 
-    print("\nThe drive's decisions against the simulator's truth. This shows that it works, not how well on real roads.\n")
+    print(
+        "\nThe drive's decisions against the simulator's truth. This shows that it works, not how well on real roads.\n"
+    )
     verdict = Verdict([evaluate(Job(folder / "drive", "simulated_drive", recorded=True))])
     print_verdict(verdict)
     print(f"Picture: {_picture(folder / 'picture.png', options, pipeline)}")
@@ -73,7 +75,9 @@ class Commentary:
         standing = simulation.vehicle.speed < (0.5 if self._standing else 0.05)
         event = "" if standing == self._standing else "the car stops" if standing else "the car pulls away"
         if event or decision.color is not self._color:
-            terminal.print_decision(self._out, simulation.time, decision, f"{3.6 * simulation.vehicle.speed:3.0f} km/h  {event}")
+            terminal.print_decision(
+                self._out, simulation.time, decision, f"{3.6 * simulation.vehicle.speed:3.0f} km/h  {event}"
+            )
         self._color, self._standing = decision.color, standing
 
 

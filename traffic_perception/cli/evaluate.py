@@ -81,7 +81,9 @@ def _jobs(options: Namespace) -> list[Job]:
     sources = {"truth_topic": options.truth_topic, "reference_topic": options.reference, "group": options.group}
     reading = replace(shared.input_options(options, arbiter), **sources)
     labels, export = (path and path.absolute() for path in (options.labels, options.export))
-    return [Job(path, name, perception, arbiter, reading, labels, options.recorded, export) for name, path in inputs.items()]
+    return [
+        Job(path, name, perception, arbiter, reading, labels, options.recorded, export) for name, path in inputs.items()
+    ]
 
 
 def _baseline(options: Namespace, jobs: list[Job]) -> dict[str, float]:

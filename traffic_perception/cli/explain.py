@@ -20,7 +20,9 @@ WIDTH, CARD_WIDTH, CARD_HEIGHT, FEATURE_COLUMNS = 1600, 400, 130, 8
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("image", type=Path, metavar="IMAGE")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="the picture to write (default: ./<name>.explained.png)")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="the picture to write (default: ./<name>.explained.png)"
+    )
     parser.add_argument("--min-score", type=float, metavar="S", help="least detector score of a crop that is shown")
     shared.add_settings(parser)
 
@@ -53,7 +55,10 @@ def explanation(bgr: Image, perception: Perception) -> Image:
         *_grid(cards, WIDTH // CARD_WIDTH),
     ]
     if (features := scene.model.features(fit_frame(bgr, scene.pixels)[None])) is not None:
-        maps = [cv2.normalize(plane, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U) for plane in np.moveaxis(features[0], 2, 0).copy()]
+        maps = [
+            cv2.normalize(plane, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+            for plane in np.moveaxis(features[0], 2, 0).copy()
+        ]
         sections.append(_title("Feature maps of the scene network's last hidden layer"))
         sections += _grid([cv2.applyColorMap(plane, cv2.COLORMAP_VIRIDIS) for plane in maps], FEATURE_COLUMNS)
     return np.vstack(sections)

@@ -35,7 +35,9 @@ def add_settings(parser: ArgumentParser) -> None:
 def add_input(parser: ArgumentParser) -> None:
     add_settings(parser)
     parser.add_argument("--topic", metavar="T", help="a bag's image topic, if it has several")
-    parser.add_argument("--fps", type=positive, metavar="N", help="frame rate (default: the input's own; 10 for images)")
+    parser.add_argument(
+        "--fps", type=positive, metavar="N", help="frame rate (default: the input's own; 10 for images)"
+    )
     parser.add_argument("--stills", action="store_true", help="treat the images as unrelated")
     parser.add_argument("--min-score", type=float, metavar="S", help="least detector score of a light or sign")
     parser.add_argument("--direction", metavar="D", help="straight (default), left or right")
@@ -67,6 +69,6 @@ def protect(inputs: Iterable[Path], output: Path | None) -> None:
 
 def open_lines(path: Path | None) -> AbstractContextManager[TextIO | None]:
     if path is None or str(path) == "-":
-        return nullcontext(path and sys.stdout)
+        return nullcontext(sys.stdout if path else None)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path.open("w", encoding="utf-8")

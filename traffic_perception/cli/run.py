@@ -24,7 +24,9 @@ MOST_LINES, MOST_ERRORS = 40, 5
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help="a bag, a video, an image or a folder of images")
     shared.add_input(parser)
-    parser.add_argument("--jsonl", type=Path, metavar="FILE", help="write one JSON line per frame; - for standard output")
+    parser.add_argument(
+        "--jsonl", type=Path, metavar="FILE", help="write one JSON line per frame; - for standard output"
+    )
     parser.add_argument("--video", type=Path, metavar="FILE", help="write an annotated video (.mp4 or .avi)")
     parser.add_argument("--bag", type=Path, metavar="DIR", help="write a bag of the images and our messages")
 
@@ -87,7 +89,9 @@ class Summary:
             self._changes.append((when, decision.color.word, decision.reason.value, result.state.color.word))
 
     def print(self, out: Console) -> None:
-        columns = ("Image", "Light state", "Confidence") if self._stills else ("From", "Decision", "Reason", "Light state")
+        columns = (
+            ("Image", "Light state", "Confidence") if self._stills else ("From", "Decision", "Reason", "Light state")
+        )
         out.print(terminal.table(columns, self._changes[:MOST_LINES]))
         if len(self._changes) > MOST_LINES:
             out.print("... and more; --jsonl writes them all")
@@ -97,4 +101,6 @@ class Summary:
         out.print(f"Signs: {', '.join(signs) or 'none'}")
         rate = self.frames / (time.perf_counter() - self._started)
         unread = f", {len(self.errors)} unreadable" if self.errors else ""
-        out.print(f"Frames: {self.frames}{unread}; {1000 * self._busy / self.frames:.1f} ms each, {rate:.0f} a second overall")
+        out.print(
+            f"Frames: {self.frames}{unread}; {1000 * self._busy / self.frames:.1f} ms each, {rate:.0f} a second overall"
+        )

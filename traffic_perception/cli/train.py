@@ -17,7 +17,13 @@ FINE_TUNING_STEPS = {"light_state": 3500, "light_color": 2000, "sign": 2000}  # 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("kind", choices=[kind.replace("_", "-") for kind in KINDS])
-    add("data", type=Path, nargs="+", metavar="DATA", help="COCO, YOLO, class folders, GTSRB's CSV or a CSV of file,state")
+    add(
+        "data",
+        type=Path,
+        nargs="+",
+        metavar="DATA",
+        help="COCO, YOLO, class folders, GTSRB's CSV or a CSV of file,state",
+    )
     add("--out", type=Path, metavar="FILE", help="the ONNX file to write (default: ./<kind>.onnx)")
     add("--force", action="store_true", help="overwrite that file")
     add("--scratch", action="store_true", help="use none of the shipped weights")

@@ -76,7 +76,9 @@ def read_yolo(folder: Path) -> list[LabelledFrame]:
     classes = _classes(names_file, names)
     frames = []
     for image in find_images(folder):
-        parts = image.with_suffix(".txt").relative_to(names_file.parent if names_file.parent in image.parents else folder)
+        parts = image.with_suffix(".txt").relative_to(
+            names_file.parent if names_file.parent in image.parents else folder
+        )
         root = image.parents[len(parts.parts) - 1]
         mirrored = root.joinpath(*("labels" if part == "images" else part for part in parts.parts))
         file = next((file for file in (root / parts, mirrored) if file.is_file()), None)
@@ -123,12 +125,12 @@ def _yolo_boxes(file: Path, image: Path, classes: dict[int, Class], class_count:
     return tuple(boxes)
 
 
-def _classes(path: Path, names: dict[int, str]) -> dict[int, Class]:
+def _classes(path: Path, names: dict[int, object]) -> dict[int, Class]:
     """Those that are lights or signs. Cars and people are left out, but a light class that we cannot read is not."""
     # YAML reads the class `off` as false.
     classes = {index: class_named("off" if name is False else str(name)) for index, name in names.items()}
     for index, name in names.items():
-        if classes[index] == ("light", "pedestrian") and "light" not in name.lower():
+        if classes[index] == ("light", "pedestrian") and "light" not in str(name).lower():
             classes[index] = None
         elif not classes[index] and any(word in str(name).lower() for word in (*STATES[1:], "light", "limit")):
             raise InputError(f"{path}: the class {name!r} is unknown. Rename it like red, green_left or speed_limit_50")

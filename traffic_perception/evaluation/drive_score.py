@@ -17,7 +17,9 @@ def size_group(pixels: float) -> str:
 class DriveScore:
     def __init__(self, truth: Timeline, figures: Figures) -> None:
         self._truth, self._figures = truth, figures
-        self._greens = Timeline(Interval(i.start, i.end + AFTER_GREEN, i.state) for i in truth.intervals if i.state == "green")
+        self._greens = Timeline(
+            Interval(i.start, i.end + AFTER_GREEN, i.state) for i in truth.intervals if i.state == "green"
+        )
         self._phase: Interval | None = None
         self._reached = False  # whether this phase has had its green, or its stop
         self._after_green = False

@@ -38,5 +38,9 @@ class Exporter:
 
     def close(self) -> None:
         if self._images:
-            coco = {"categories": [{"id": 1, "name": "light"}], "images": self._images, "annotations": self._annotations}
+            coco = {
+                "categories": [{"id": 1, "name": "light"}],
+                "images": self._images,
+                "annotations": self._annotations,
+            }
             (self._folder / f"{self._name}.json").write_text(json.dumps(coco, indent=1))

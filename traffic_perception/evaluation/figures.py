@@ -88,7 +88,11 @@ def per_class(confusion: Confusion) -> dict[str, dict[str, float | None]]:
     for label, row in confusion.items():
         right, called = row.get(label, 0), sum(other.get(label, 0) for other in confusion.values())
         support = sum(row.values())
-        classes[label] = {"precision": right / called if called else None, "recall": right / support, "support": support}
+        classes[label] = {
+            "precision": right / called if called else None,
+            "recall": right / support,
+            "support": support,
+        }
     return classes
 
 

@@ -24,12 +24,14 @@ PACKAGE = Path(__file__).parent.parent
 def find_inputs(paths: Sequence[Path]) -> dict[str, Path]:
     """By unique names. A folder of bags or videos stands for all of them."""
     named: dict[str, Path] = {}
-    for path in dict.fromkeys(found.absolute() for path in paths for found in _drives_in(path) or [path]):
+    for path in dict.fromkeys(found.absolute() for given in paths for found in _drives_in(given) or [given]):
         stem = path.name if path.is_dir() else path.stem
         if stem.lower() in ("test", "val", "train"):
             stem = f"{path.parent.name}_{stem}"
         stem = re.sub(r"[\\/:*?\"<>|\s]", "_", stem)[:100]
-        named[next(name for n in range(len(named) + 1) if (name := f"{stem}_{n + 1}" if n else stem) not in named)] = path
+        named[next(name for n in range(len(named) + 1) if (name := f"{stem}_{n + 1}" if n else stem) not in named)] = (
+            path
+        )
     return named
 
 
@@ -127,7 +129,11 @@ class Finished:
         data = job.path.parent if job.path.suffix.lower() in (".json", ".csv") else job.path
         labels = job.labels or (labels_beside(job.path) if job.path.exists() else None)
         files = [file for path in (data, labels, *models) if path for file in _files(path)]
-        state = [(file, (facts := file.stat()).st_size, facts.st_mtime_ns) for file in files if self._folder.parent not in file.parents]
+        state = [
+            (file, (facts := file.stat()).st_size, facts.st_mtime_ns)
+            for file in files
+            if self._folder.parent not in file.parents
+        ]
         return self._folder / f"{hashlib.sha256(repr((job, state, self._code)).encode()).hexdigest()[:24]}.json"
 
 

@@ -85,7 +85,9 @@ class Score:
             self._figures.count("light_state", answer == truth, groups)
         if truth in ("red", "yellow"):
             self._figures.count("stop_frames_called_green", answer == "green")
-        self._judge("light_state", truth, answer, seen.state.confidence, frame.path.name, lambda: overlay(image, seen, None))
+        self._judge(
+            "light_state", truth, answer, seen.state.confidence, frame.path.name, lambda: overlay(image, seen, None)
+        )
 
     def light_boxes(
         self, frame: LabelledFrame, image: Image, seen: Observation, groups: list[str], model: LightColorModel
@@ -97,7 +99,9 @@ class Score:
         wanted = [item for item in lit if item.box.size >= SMALLEST_LIGHT]
         found = [(light.box, light.score) for light in seen.lights if light.color in LAMP_COLORS]
         ignored = [item.box for item in heads if item not in wanted]
-        for item, hit in zip(wanted, self._boxes["light"].add(found, [item.box for item in wanted], ignored), strict=True):
+        for item, hit in zip(
+            wanted, self._boxes["light"].add(found, [item.box for item in wanted], ignored), strict=True
+        ):
             self._figures.count("light_recall", hit, [*groups, size_group(item.box.size)])
             if item.label and (crop := image[item.box.slices()]).size:
                 self.light(item.label, model.read([crop])[0], crop, frame.path.name)
@@ -143,7 +147,9 @@ class Score:
         for name, answers in self._answers.items():
             self._figures.values[f"{name}_calibration_error"] = calibration_error(answers)
 
-    def _judge(self, name: str, truth: str, answer: str, confidence: float, where: str, draw: Callable[[], Image]) -> None:
+    def _judge(
+        self, name: str, truth: str, answer: str, confidence: float, where: str, draw: Callable[[], Image]
+    ) -> None:
         self._figures.confuse(name, truth, answer)
         self._answers.setdefault(name, []).append((confidence, answer == truth))
         if answer != truth:

@@ -54,7 +54,9 @@ class Line:
 
 
 class Verdict:
-    def __init__(self, outcomes: Sequence[Outcome], gates: Sequence[Gate] = (), baseline: dict[str, float] | None = None):
+    def __init__(
+        self, outcomes: Sequence[Outcome], gates: Sequence[Gate] = (), baseline: dict[str, float] | None = None
+    ):
         self.outcomes, self.baseline = outcomes, baseline or {}
         self.total = pooled([outcome.figures for outcome in outcomes])
         self.errors = [error for outcome in outcomes for error in outcome.errors]
@@ -91,13 +93,22 @@ class Verdict:
             "baseline": self.baseline,
             "inputs": [
                 {
-                    **{key: getattr(item, key) for key in ("name", "path", "frames", "scored", "truth", "errors", "warnings")},
+                    **{
+                        key: getattr(item, key)
+                        for key in ("name", "path", "frames", "scored", "truth", "errors", "warnings")
+                    },
                     **item.figures.summary(),
                 }
                 for item in self.outcomes
             ],
             "failures": [
-                {"input": name, "kind": item.kind, "where": item.where, "detail": item.detail, "weight": round(item.weight, 3)}
+                {
+                    "input": name,
+                    "kind": item.kind,
+                    "where": item.where,
+                    "detail": item.detail,
+                    "weight": round(item.weight, 3),
+                }
                 for name, item in self.ranked_failures()
             ],
         }

@@ -48,7 +48,9 @@ def open_bag(path: Path, options: InputOptions, need_images: bool) -> Iterator[R
                 reader = stack.enter_context(AnyReader(parts, default_typestore=typestore()))
             except Exception:
                 raise InputError(f"{path} is not a readable bag: {error}") from error
-            warnings.append(f"{path} was not closed properly; reading the {reader.message_count} messages that it holds")
+            warnings.append(
+                f"{path} was not closed properly; reading the {reader.message_count} messages that it holds"
+            )
         yield Bag(path, reader, options, need_images, warnings).recording()
 
 
@@ -125,7 +127,9 @@ class Bag:
                 elif message is not None:
                     stamp = received if self._unstamped else seconds(message.header.stamp)
                 index += 1
-                yield Frame(str(self._path), stamp, partial(_pixels, message), self._cameras[link.topic], link.topic, message)
+                yield Frame(
+                    str(self._path), stamp, partial(_pixels, message), self._cameras[link.topic], link.topic, message
+                )
             elif message is None:
                 continue
             elif link.msgtype == TEXT:

@@ -25,7 +25,9 @@ def is_bag(path: Path) -> bool:
     if not path.is_dir():
         return path.name.lower().endswith(BAG_SUFFIXES)
     # Without metadata.yaml, which is written last, a bag's files are still called <name>_<n>.
-    return (path / "metadata.yaml").is_file() or any(is_bag(file) for file in path.glob("*_0.*") if file.suffix != ".bag")
+    return (path / "metadata.yaml").is_file() or any(
+        is_bag(file) for file in path.glob("*_0.*") if file.suffix != ".bag"
+    )
 
 
 @contextmanager

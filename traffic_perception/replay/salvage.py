@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import apsw
+from rosbags.interfaces import Connection
 from rosbags.rosbag1 import Writer
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, decompressors, normalize, read_bytes, read_uint32
 from rosbags.rosbag2.reader import zstd  # type: ignore[attr-defined]
@@ -72,7 +73,7 @@ def _sqlite(source: Path, target: Path) -> None:
 
 
 def _ros1(source: Path, target: Path) -> None:
-    connections = {}
+    connections: dict[bytes, Connection] = {}
     with source.open("rb") as old, Writer(target) as new:
         if old.readline(16) != b"#ROSBAG V2.0\n":
             raise ReaderError("not a ROS 1 bag")

@@ -85,7 +85,9 @@ class ArbiterNode(ManagedNode):
         if self._decision is None:
             return
         failed = [f"{camera or 'the camera'}: {reason.value}" for camera, reason in self._panel.failed.items()]
-        silent = [f"{camera}/{topic}".lstrip("/") for camera, pairs in self._pairings.items() if (topic := pairs.missing())]
+        silent = [
+            f"{camera}/{topic}".lstrip("/") for camera, pairs in self._pairings.items() if (topic := pairs.missing())
+        ]
         troubles = [f"No usable frames from {item}" for item in failed] + [f"{topic} is silent" for topic in silent]
         troubles += self._limits_to_raise()
         self.report(

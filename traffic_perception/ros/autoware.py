@@ -30,7 +30,8 @@ class AutowareNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("autoware_adapter")
         self._array, self._group, self._element = (
-            message_type(f"autoware_perception_msgs/msg/TrafficLight{name}") for name in ("GroupArray", "Group", "Element")
+            message_type(f"autoware_perception_msgs/msg/TrafficLight{name}")
+            for name in ("GroupArray", "Group", "Element")
         )
         self._decisions: dict[int, Decision] = {}  # by group, the nearest first
         self._decided = -math.inf
@@ -120,7 +121,9 @@ class AutowareNode(ManagedNode):
         for group in dict.fromkeys((*self._expected, *self._decisions, *configured)):
             decision = self._decisions.get(group)
             decision = decision if decision and alive and now <= decision.valid_until else None
-            color, shape = lamp_for(decision, direction if self._is_next(group) else None, self.values["unconfirmed_as"])
+            color, shape = lamp_for(
+                decision, direction if self._is_next(group) else None, self.values["unconfirmed_as"]
+            )
             status = self._element.FLASHING if decision and decision.flashing else self._element.SOLID_ON
             element = self._element(
                 color=getattr(self._element, color),
@@ -134,7 +137,9 @@ class AutowareNode(ManagedNode):
     def _is_next(self, group: int) -> bool:
         """The direction is for the junction ahead, not for those after it."""
         ahead = self._expected[:1]
-        return group in ahead or any(group in groups and ahead[0] in groups for groups in self._map.groups_of_set.values() if ahead)
+        return group in ahead or any(
+            group in groups and ahead[0] in groups for groups in self._map.groups_of_set.values() if ahead
+        )
 
     def _diagnose(self) -> None:
         troubles = []

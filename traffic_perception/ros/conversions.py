@@ -18,7 +18,9 @@ def message_type(name: str) -> Any:
     try:
         return getattr(import_module(f"{package}.msg"), kind)
     except ImportError:
-        raise InputError(f"This node needs the ROS 2 package {package}, which is not installed or not sourced") from None
+        raise InputError(
+            f"This node needs the ROS 2 package {package}, which is not installed or not sourced"
+        ) from None
 
 
 MESSAGES = MessageMaker(cache(message_type), lambda values, _: list(values))

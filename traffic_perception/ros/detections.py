@@ -11,9 +11,12 @@ class DetectionsNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("detections")
         self._array, self._detection, self._hypothesis = (
-            message_type(f"vision_msgs/msg/{name}") for name in ("Detection2DArray", "Detection2D", "ObjectHypothesisWithPose")
+            message_type(f"vision_msgs/msg/{name}")
+            for name in ("Detection2DArray", "Detection2D", "ObjectHypothesisWithPose")
         )
-        self._lights, self._signs = (self.create_publisher(self._array, f"{name}/detections", 10) for name in ("lights", "signs"))
+        self._lights, self._signs = (
+            self.create_publisher(self._array, f"{name}/detections", 10) for name in ("lights", "signs")
+        )
         self.on(message_type("TrafficLightArray"), "lights", self._on_lights)
         self.on(message_type("TrafficSignArray"), "signs", self._on_signs)
         self.start()

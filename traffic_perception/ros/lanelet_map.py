@@ -12,7 +12,9 @@ class SignalMap:
 
     def __init__(self, groups_of_light: dict[int, frozenset[int]]) -> None:
         first: dict[frozenset[int], int] = {}
-        self.set_of_light = {light: first.setdefault(groups, light) for light, groups in sorted(groups_of_light.items())}
+        self.set_of_light = {
+            light: first.setdefault(groups, light) for light, groups in sorted(groups_of_light.items())
+        }
         self.groups_of_set = {light: sorted(groups) for groups, light in first.items()}
 
     @classmethod

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from launch import LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
+from launch import LaunchDescription
 from traffic_perception.config_file import SHIPPED, profile_path, read_config
 from traffic_perception.errors import InputError
 from traffic_perception.settings import ArbiterSettings, CameraSettings, PerceptionSettings
@@ -61,19 +61,25 @@ class Graph:
         """A node of ours that publishes the images. The launch ends with it."""
         self.arguments["camera"] = "image"
         profile = os.environ.get("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
-        return self.node(executable, values, additional_env={"FASTRTPS_DEFAULT_PROFILES_FILE": profile}, on_exit=Shutdown())
+        return self.node(
+            executable, values, additional_env={"FASTRTPS_DEFAULT_PROFILES_FILE": profile}, on_exit=Shutdown()
+        )
 
     def perception(self) -> list[Any]:
-        values = {name: value for file in self._files() for name, value in read_config(file).items()} | self._overrides()
+        values = {
+            name: value for file in self._files() for name, value in read_config(file).items()
+        } | self._overrides()
         for group in (PerceptionSettings, CameraSettings):
             group.pick(values)  # one clear error now, not one from each node
         cameras = list(ArbiterSettings.pick(values).focal_lengths)
         topics = self.arguments["camera"].split(",") if self.arguments["camera"] else [""] * len(cameras)
         if len(topics) != len(cameras):
             raise InputError(f"camera lists {len(topics)} topics, but the setting `cameras` names {len(cameras)}")
-        respawn = {"respawn": True, "respawn_delay": 1.0}
+        respawn: dict[str, Any] = {"respawn": True, "respawn_delay": 1.0}
         nodes = [self.node("safety_arbiter_node", **respawn)]
-        executables = ("light_color_node", "light_state_node", "sign_node") if self.flag("split") else ("perception_node",)
+        executables = (
+            ("light_color_node", "light_state_node", "sign_node") if self.flag("split") else ("perception_node",)
+        )
         for camera, topic in zip(cameras, topics, strict=True):
             for executable in executables:
                 remappings = [("decision", f"{self._root()}/decision")] if camera else []
@@ -102,7 +108,9 @@ def describe(build: Callable[[Graph], list[Any]], **arguments: tuple[str | None,
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in {**COMMON, **arguments}.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=lambda context: build(Graph(context.launch_configurations)))])
+    return LaunchDescription(
+        [*declared, OpaqueFunction(function=lambda context: build(Graph(context.launch_configurations)))]
+    )
 
 
 def _stop_on_bad_input(event: Any, context: Any) -> Any:

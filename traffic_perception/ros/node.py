@@ -27,7 +27,8 @@ class ManagedNode(LifecycleNode):
         given = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
         refuse_misspelt(given, [*ALL_NAMES, "use_sim_time"])
         self.values: dict[str, Any] = {}
-        for group in (NodeSettings, *self.groups):
+        groups: list[type[SettingsGroup]] = [NodeSettings, *self.groups]
+        for group in groups:
             self.values |= asdict(group.pick(given))
             for spec in fields(group):
                 if spec.name in given:

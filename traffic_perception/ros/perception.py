@@ -33,7 +33,9 @@ class PerceptionNode(ManagedNode):
 
     def __init__(self) -> None:
         super().__init__(self.default_name)
-        self._outputs = {topic: self.create_publisher(message_type(OUTPUTS[topic]), topic, 10) for topic in self.outputs}
+        self._outputs = {
+            topic: self.create_publisher(message_type(OUTPUTS[topic]), topic, 10) for topic in self.outputs
+        }
         self._debug = self.create_publisher(Image, "debug/image", 1)
         self._decisions: Any = None
         self._decision: Decision | None = None

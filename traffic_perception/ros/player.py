@@ -44,7 +44,9 @@ class PlayerNode(ManagedNode):
             self.get_logger().warning("Nothing to play yet: set the parameter `input` to a bag, a video or a folder")
             return
         opened = ExitStack()
-        recording = opened.enter_context(open_input(Path(settings.input).expanduser(), InputOptions(settings.topic or None)))
+        recording = opened.enter_context(
+            open_input(Path(settings.input).expanduser(), InputOptions(settings.topic or None))
+        )
         self._open.close()
         self._open, self._playing = opened, self._play(recording, settings)
 

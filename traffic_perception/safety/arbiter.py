@@ -3,7 +3,18 @@
 import math
 from dataclasses import dataclass, replace
 
-from traffic_perception.results import DIRECTIONS, STOP_COLORS, Color, Decision, Health, Light, MapUse, Observation, Reason, Shape
+from traffic_perception.results import (
+    DIRECTIONS,
+    STOP_COLORS,
+    Color,
+    Decision,
+    Health,
+    Light,
+    MapUse,
+    Observation,
+    Reason,
+    Shape,
+)
 from traffic_perception.safety.evidence import Evidence, weigh
 from traffic_perception.safety.freshness import TICK, Moment, stamp_fault
 from traffic_perception.safety.junction import Junction
@@ -111,7 +122,9 @@ class Arbiter:
                 self._end_green()
             self.junction.watch(observation, self.settings)
             self._weigh_in(observation, evidence, now)
-        elif self._fault in (Reason.REPEATED_STAMP, Reason.CAMERA_FROZEN) and not (self._green and evidence.contradiction):
+        elif self._fault in (Reason.REPEATED_STAMP, Reason.CAMERA_FROZEN) and not (
+            self._green and evidence.contradiction
+        ):
             self._miss_green(now)  # nothing new: the last verdict stands until it is stale
             if evidence.contradiction:
                 self._end_green()
@@ -174,7 +187,9 @@ class Arbiter:
     def _count(self, heads: tuple[Light, ...], stamp: float) -> list[Light]:
         """Add a frame to each head's streak, and return the heads whose green has lasted."""
         settings = self.settings
-        self._streaks = {track: run for track, run in self._streaks.items() if stamp - run.last <= settings.max_age + TICK}
+        self._streaks = {
+            track: run for track, run in self._streaks.items() if stamp - run.last <= settings.max_age + TICK
+        }
         lasting = []
         for track, head in {head.track: head for head in heads}.items():
             run = self._streaks.get(track, Streak(stamp, stamp, 0))

@@ -21,9 +21,13 @@ class GroupArbiters:
     def update(self, observation: Observation, direction: Shape, now: float, steady: float) -> None:
         if observation.map is MapUse.FRESH:  # only a working map can say that a junction is behind us
             self._last_expected |= dict.fromkeys(observation.groups, now)
-            recent = [group for group, last in self._last_expected.items() if abs(now - last) < self._settings.hold_time]
+            recent = [
+                group for group, last in self._last_expected.items() if abs(now - last) < self._settings.hold_time
+            ]
             self._last_expected = {group: self._last_expected[group] for group in (*observation.groups, *recent)}
-            self._arbiters = {group: self._arbiters.get(group) or Arbiter(self._settings) for group in self._last_expected}
+            self._arbiters = {
+                group: self._arbiters.get(group) or Arbiter(self._settings) for group in self._last_expected
+            }
         for group, arbiter in self._arbiters.items():
             arbiter.hint(direction, now)
             heads = tuple(replace(light, nearest=True) for light in observation.lights if light.group == group)

@@ -51,7 +51,9 @@ class Junction:
             if light.color is not Color.GREEN:
                 sighting.rival &= light.color not in STOP_COLORS
             elif self.color in STOP_COLORS and light.track not in self._heads:
-                sighting.rival |= any(other.track in self._heads and other.color in STOP_COLORS for other in observation.lights)
+                sighting.rival |= any(
+                    other.track in self._heads and other.color in STOP_COLORS for other in observation.lights
+                )
 
     def remember(self, heads: Sequence[Light], color: Color, stamp: float) -> None:
         """Take `heads` as the ones that govern."""
@@ -149,4 +151,6 @@ def _leaving(head: Sighting, width: int) -> bool:
         return box.x1, box.y1, width - box.x2
 
     size = head.box.size
-    return any(gap < size and gap < first - size / 2 for gap, first in zip(gaps(head.box), gaps(head.first), strict=True))
+    return any(
+        gap < size and gap < first - size / 2 for gap, first in zip(gaps(head.box), gaps(head.first), strict=True)
+    )

@@ -14,7 +14,7 @@ CELL = 48  # sprite pixels per lamp
 LAMP_COLORS = {"red": (0.14, 0.12, 1.0), "yellow": (0.06, 0.66, 1.0), "green": (0.62, 1.0, 0.08)}
 
 # Strokes within a lens of radius 1.
-_UP = [[(0, 0.8), (0, -0.7)], [(-0.6, -0.1), (0, -0.75), (0.6, -0.1)]]
+_UP: list[list[tuple[float, float]]] = [[(0, 0.8), (0, -0.7)], [(-0.6, -0.1), (0, -0.75), (0.6, -0.1)]]
 SYMBOLS: dict[str, Sequence[Sequence[tuple[float, float]]]] = {
     "straight": _UP,
     "left": [[(y, x) for x, y in stroke] for stroke in _UP],

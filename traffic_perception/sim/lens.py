@@ -38,7 +38,10 @@ class Lens:
 
     def shade(self, paint: Paint, z: float) -> list[float]:
         clear = 1 / (1 + max(z - self.position, 0) / HAZE_DISTANCE)
-        return [own * lit * clear + far * (1 - clear) for own, lit, far in zip(paint, self._ambient, self._haze, strict=True)]
+        return [
+            own * lit * clear + far * (1 - clear)
+            for own, lit, far in zip(paint, self._ambient, self._haze, strict=True)
+        ]
 
     def slab(self, xs: Range, ys: Range, zs: Range, paint: Paint, glowing: bool = False) -> None:
         """A rectangle that is flat along one axis."""
@@ -55,4 +58,6 @@ class Lens:
     def disc(self, x: float, y: float, z: float, radius: float, paint: Paint) -> None:
         if self.sees(z):
             center = [round(16 * value) for value in self.project(x, y, z)]
-            cv2.circle(self.canvas, center, round(16 * radius * self.scale(z)), self.shade(paint, z), -1, cv2.LINE_AA, 4)
+            cv2.circle(
+                self.canvas, center, round(16 * radius * self.scale(z)), self.shade(paint, z), -1, cv2.LINE_AA, 4
+            )

@@ -49,7 +49,10 @@ NEXT_GREEN = Junction(85, GREEN)
 SCENARIOS = {
     "town": Scenario(
         27,
-        (Junction(50, ((0, "red"), (9.5, "green"))), Junction(135, ((0, "green"), (16, "yellow"), (19, "red"), (23, "green")))),
+        (
+            Junction(50, ((0, "red"), (9.5, "green"))),
+            Junction(135, ((0, "green"), (16, "yellow"), (19, "red"), (23, "green"))),
+        ),
         ((44, "speed_limit_50"), (100, "speed_limit_30"), (152, "priority_road")),
     ),
     "steady_green": Scenario(11, (Junction(40, GREEN), Junction(130, GREEN))),

@@ -19,7 +19,7 @@ def _arc(x: float, y: float, x_radius: float, y_radius: float, start: float, end
 
 
 # Road-sign lettering as strokes, 1 wide and 2 high, so that signs do not depend on installed fonts.
-GLYPHS = {
+GLYPHS: dict[str, list[list[tuple[float, float]]]] = {
     "0": [_arc(0.5, 0.6, 0.5, 0.6, 180, 360) + _arc(0.5, 1.4, 0.5, 0.6, 0, 180) + [(0, 0.6)]],
     "1": [[(0.2, 0.35), (0.65, 0), (0.65, 2)]],
     "2": [_arc(0.5, 0.48, 0.48, 0.48, 195, 390) + [(0, 2), (1, 2)]],

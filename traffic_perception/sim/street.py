@@ -80,7 +80,12 @@ def _house(lens: Lens, x: float, z: float, height: int, paint: Paint, lit: list[
 
 def _tree(lens: Lens, x: float, z: float) -> None:
     lens.slab((x - 0.13, x + 0.13), (0, 3.4), (z, z), (45, 62, 84))
-    for right, up, radius, light in ((0.5, 3.9, 1.0, 0.8), (-0.6, 4.0, 1.0, 0.9), (0, 4.8, 1.1, 1), (-0.3, 4.6, 0.7, 1.15)):
+    for right, up, radius, light in (
+        (0.5, 3.9, 1.0, 0.8),
+        (-0.6, 4.0, 1.0, 0.9),
+        (0, 4.8, 1.1, 1),
+        (-0.3, 4.6, 0.7, 1.15),
+    ):
         lens.disc(x + right, up, z, radius, (52 * light, 108 * light, 72 * light))
 
 

@@ -62,6 +62,7 @@ def export(task: Task, kind: str, path: Path) -> None:
         model = onnx.load(integers)
     _take_pixels_as_they_are(model)
     if kind == "light_state":
+        _widen_stem(model)
         _expose_features(model)
     metadata = {"format_version": FORMAT_VERSION, "kind": kind, "input": INPUT_CONVENTION, **task.metadata}
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
@@ -86,6 +87,8 @@ def load_weights(network: nn.Module, path: Path) -> None:
     try:
         for layer, norm, node in zip(layers, [*norms, None], _convolutions(model), strict=True):
             weight, bias = value(node.input[1]), value(node.input[2])
+            if weight.shape[1:] == (12, 4, 1):  # see _widen_stem
+                weight = weight.reshape(-1, 4, 3, 4).permute(0, 2, 3, 1)
             if weight.shape != layer.weight.shape:
                 raise ValueError
             if norm is None:
@@ -117,6 +120,22 @@ def _take_pixels_as_they_are(model: Any) -> None:
         model.graph.node.remove(node)
         node = producers[node.input[0]]
     dequantize.input[0] = node.output[0]
+    model.graph.node.remove(producers["/Constant_output_0"])  # the 255
+
+
+def _widen_stem(model: Any) -> None:
+    """onnxruntime's fast int8 kernel needs channels in fours. Four pixels side by side are twelve, with no copy."""
+    stem, producers = _convolutions(model)[0], _producers(model)
+    filters = next(tensor for tensor in model.graph.initializer if tensor.name == producers[stem.input[1]].input[0])
+    widened = onnx.numpy_helper.to_array(filters).transpose(0, 3, 1, 2).reshape(-1, 12, 4, 1)
+    filters.CopyFrom(onnx.numpy_helper.from_array(widened, filters.name))
+    for attribute in stem.attribute:
+        if attribute.name in ("kernel_shape", "strides"):
+            attribute.ints[1] = 1
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, 0, -1, 12], np.int64), "in_fours"))
+    producers[producers[stem.input[0]].input[0]].input[0] = "wide_pixels"
+    model.graph.node.insert(0, onnx.helper.make_node("Reshape", ["images", "in_fours"], ["wide_pixels"]))
+    del model.graph.value_info[:]
 
 
 def _expose_features(model: Any) -> None:

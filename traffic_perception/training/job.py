@@ -1,7 +1,7 @@
 """One training run, from the user's data to a model file and its page."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -20,7 +20,11 @@ from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.scene_task import SceneTask
 from traffic_perception.training.sign_task import SignTask
 
-TASKS = {"light_state": SceneTask, "light_color": LightTask, "sign": SignTask}
+TASKS: dict[str, Callable[[Recipe, Random], loop.Task]] = {
+    "light_state": SceneTask,
+    "light_color": LightTask,
+    "sign": SignTask,
+}
 SUSPECTS = 48
 
 
@@ -48,7 +52,7 @@ class Training:
         self.checkpoint = self.out.with_name(f"{self.out.stem}.{fingerprint}.safetensors")
         # A resumed run must not repeat the batches that it has seen.
         seed = self.checkpoint.read_bytes() if self.checkpoint.exists() else 0
-        self.task: loop.Task = TASKS[self.kind](self.recipe, Random(seed))
+        self.task = TASKS[self.kind](self.recipe, Random(seed))
         if self.start:
             load_weights(self.task.network, self.start)
 
@@ -67,7 +71,9 @@ class Training:
         page = self.out.with_suffix(".html")
         suspects.sort(key=lambda suspect: -suspect[1].weight)
         content = {"losses": [row[:2] for row in history], "accuracies": [row[::2] for row in history]}
-        write_page(page, "training.html", training=self, counts=self.task.counts(), suspects=suspects[:SUSPECTS], **content)
+        write_page(
+            page, "training.html", training=self, counts=self.task.counts(), suspects=suspects[:SUSPECTS], **content
+        )
         self.checkpoint.unlink()
         return page
 

@@ -50,7 +50,10 @@ class LightTask(CropTask):
         margin = rng.triangular(-0.05, 0.35, 0.1)
         margins = (margin + rng.uniform(-0.05, 0.15), margin)
         if rng.random() < (0.5 if crop.source.square else 0.1):  # a square with the head's surroundings
-            margins = ((crop.box.size * 1.14 / crop.box.width - 1) / 2, (crop.box.size * 1.14 / crop.box.height - 1) / 2)
+            margins = (
+                (crop.box.size * 1.14 / crop.box.width - 1) / 2,
+                (crop.box.size * 1.14 / crop.box.height - 1) / 2,
+            )
         image = self.shoot(crop, margins, mirror, smallest=24 if "_" in crop.label else 12)
         return np.rot90(image, rng.choice((1, 3))) if turned else image, crop
 

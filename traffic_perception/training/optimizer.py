@@ -31,7 +31,9 @@ class Optimizer:
             assert weight.grad is not None
             momentum.lerp_(weight.grad, 1 - MOMENTUM)
             update = orthogonalised(weight.grad.lerp(momentum, MOMENTUM).flatten(1))
-            weight.lerp_(anchor, FILTER_RATE * rate * self.decay).sub_(update.view(weight.shape), alpha=FILTER_RATE * rate)
+            weight.lerp_(anchor, FILTER_RATE * rate * self.decay).sub_(
+                update.view(weight.shape), alpha=FILTER_RATE * rate
+            )
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:

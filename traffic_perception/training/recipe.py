@@ -49,10 +49,15 @@ def recipe_for(kind: str, data: Sequence[Path], steps: int | None, borrow: bool)
             raise InputError(f"There is no file or folder {path}")
         if holds_frames(path):
             frames = read_frames(path)
-            group, labels = "frames", [box.label or "" for frame in frames for box in frame.boxes if box.kind == "light"]
+            group, labels = (
+                "frames",
+                [box.label or "" for frame in frames for box in frame.boxes if box.kind == "light"],
+            )
             labels += [frame.state or "" for frame in frames if not frame.kinds]
             if not borrow and not all(frame.kinds for frame in frames):
-                raise InputError(f"{path} has no boxes. Finding them takes the shipped weights, which --scratch rules out")
+                raise InputError(
+                    f"{path} has no boxes. Finding them takes the shipped weights, which --scratch rules out"
+                )
         elif holds_crops(path):
             crops = read_crops(path)
             group, labels = kind_of(crops), [crop.label for crop in crops]

@@ -52,7 +52,7 @@ class SceneTask:
         occupied = weight[..., BOX.start] > 0
         maps, target, weight = maps[occupied], target[occupied], weight[occupied]
         box_loss = (functional.smooth_l1_loss(maps, target, beta=0.1, reduction="none") * weight)[:, BOX].sum()
-        answers = (functional.binary_cross_entropy_with_logits(maps, target, reduction="none") * weight)
+        answers = functional.binary_cross_entropy_with_logits(maps, target, reduction="none") * weight
         color_loss, governs_loss = answers[:, COLOR].sum(), answers[:, GOVERNS].sum()
         total: Tensor = (heat_loss + 0.35 * box_loss + 0.35 * color_loss + 0.3 * governs_loss) / len(patches)
         return total, found.sum().item() / max(len(found), 1)
@@ -89,7 +89,11 @@ def targets(patch: Patch) -> Floats:
         if item.label in NOT_SOUGHT:
             continue
         channel = KINDS.index(item.kind)
-        if item.box.size < SMALLEST or not (0 < x < cells and 0 < y < cells) or (patch.frame.source.faint and item.label is None and item.kind == "light"):
+        if (
+            item.box.size < SMALLEST
+            or not (0 < x < cells and 0 < y < cells)
+            or (patch.frame.source.faint and item.label is None and item.kind == "light")
+        ):
             weight[covered][..., channel] = target[covered][..., channel] > 0
             continue
         dx, dy = x - middles, y - middles

@@ -75,7 +75,9 @@ class SignTask(CropTask):
 
     def batch_loss(self, logits: Tensor, crops: list[Crop]) -> tuple[Tensor, float]:
         wanted = torch.tensor([SIGN_LABELS.index(crop.label) for crop in crops])
-        return functional.cross_entropy(logits, wanted, label_smoothing=0.01), (logits.argmax(1) == wanted).float().mean().item()
+        return functional.cross_entropy(logits, wanted, label_smoothing=0.01), (
+            logits.argmax(1) == wanted
+        ).float().mean().item()
 
     def _on_background(self, sprite: Image, label: str) -> Crop:
         background = self.rng.choice(self.backgrounds)

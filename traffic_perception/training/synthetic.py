@@ -41,7 +41,7 @@ def add_head(canvas: Image, center: tuple[float, float], size: float, rng: Rando
 
 
 def add_bloom(canvas: Image, center: tuple[float, float], size: float, rng: Random) -> tuple[Box, str]:
-    """A head at night whose lamp outshines its housing. The box is centred on the lamp, which is all there is to see."""
+    """A head at night whose lamp outshines its housing. The box is centred on the lamp: nothing else shows."""
     color, style = rng.choice(COLORS), _style(rng, night=True, blooming=True)
     housing = Box.around(*center, size / 3, size).shifted(0, (1 - COLORS.index(color)) * size / 3)
     _mount(canvas, housing.center, size, style, rng)
@@ -66,7 +66,9 @@ def add_decoy(canvas: Image, center: tuple[float, float], size: float, rng: Rand
     layer, (x, y) = np.zeros_like(canvas), map(round, center)
     if chance < 0.7:
         axes = (round(size * rng.uniform(0.12, 0.25)), round(size * rng.uniform(0.08, 0.14)))
-        cv2.ellipse(layer, (x, y), axes, rng.uniform(0, 180), 0, 360, [rng.uniform(90, 170) * part for part in color], -1)
+        cv2.ellipse(
+            layer, (x, y), axes, rng.uniform(0, 180), 0, 360, [rng.uniform(90, 170) * part for part in color], -1
+        )
         softness = size / 18
     else:
         text = "+" if rng.random() < 0.3 else "".join(rng.choices(ascii_uppercase, k=rng.randint(3, 6)))
@@ -83,7 +85,9 @@ def street_lit(bgr: Image, rng: Random) -> Image:
     """Any scene as a phone shows it at night: contrasty, and often orange with sodium light."""
     gain = rng.uniform(1, 2.5) if bgr[::8, ::8].mean() < 60 else rng.uniform(0.8, 1.4)
     tint = (rng.uniform(0.1, 0.6), rng.uniform(0.55, 0.8), 1.1) if rng.random() < 0.55 else (0.9, 0.95, 1)
-    return relight(bgr, tuple(gain * part for part in tint), rng.uniform(1.3, 3) if gain < 1.4 else rng.uniform(0.8, 1.3))
+    return relight(
+        bgr, tuple(gain * part for part in tint), rng.uniform(1.3, 3) if gain < 1.4 else rng.uniform(0.8, 1.3)
+    )
 
 
 def random_sign(rng: Random) -> tuple[Image, str]:

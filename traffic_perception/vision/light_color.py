@@ -53,4 +53,6 @@ def reading(top: Ranking, lamp_chances: Sequence[float]) -> LightReading:
     main = max(own, key=lambda lamp: lamp.confidence)
     share = main.confidence / max(sum(lamp.confidence for lamp in own), 1e-9)
     others = [lamp for lamp in candidates if lamp is not main and lamp.color >= color and lamp.confidence > LIT]
-    return LightReading(color, confidence, (Lamp(color, main.shape, max(main.confidence, confidence * share)), *others), top)
+    return LightReading(
+        color, confidence, (Lamp(color, main.shape, max(main.confidence, confidence * share)), *others), top
+    )

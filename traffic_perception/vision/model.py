@@ -12,7 +12,7 @@ from traffic_perception.geometry import Floats, Image
 from traffic_perception.settings import PerceptionSettings
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # only heeded if set before the import
-import onnxruntime  # noqa: E402
+import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
