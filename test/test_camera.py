@@ -93,6 +93,10 @@ SIZE_AT = JPEG.index(b"\xff\xc0") + 5
             ),
             "30000x30000",
         ),
+        (
+            SimpleNamespace(format="jpeg", data=JPEG[:SIZE_AT] + struct.pack(">HH", 4000, 8000) + JPEG[SIZE_AT + 4 :]),
+            "too few for the 8000x4000",
+        ),
         (SimpleNamespace(format="16UC1; compressedDepth png", data=JPEG), "depth image"),
     ],
 )

@@ -43,6 +43,7 @@ def test_a_csv_as_people_save_it(tmp_path, saved):
         (CLEAN + "70,80,blue\n", "line 5: the state 'blue'"),
         (CLEAN + "80,70,red\n", "line 5: the end, 70, is not after"),
         (CLEAN + "60,80,green\n", "line 5: green overlaps the red of line 4"),
+        (CLEAN + "#REF!,80,red\n", "line 5: the start '#REF!' is not a number"),
         (CLEAN + "70,nan,red\n", "line 5: the end 'nan' is not a number"),
         (CLEAN + "70,5,80,5,red\n", "line 5: 5 values under 3 columns"),
         (CLEAN + '70,"1,234",red\n', "line 5: the end 1,234 is ambiguous"),

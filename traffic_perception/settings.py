@@ -34,8 +34,10 @@ class SettingsGroup:
                 raise InputError(f"{name} must be {wanted}, not {value!r}")
             if (within := spec.metadata["within"]) and not within[0] <= value <= within[1]:
                 raise InputError(f"{name} must be between {within[0]} and {within[1]}, not {value}")
-            if (choices := spec.metadata["one_of"]) and value not in choices:
-                raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+            if choices := spec.metadata["one_of"]:
+                if value.lower() not in choices:
+                    raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+                object.__setattr__(self, name, value.lower())
 
     @classmethod
     def names(cls) -> list[str]:

@@ -11,6 +11,9 @@ from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
 
 MAX_SIDE, MAX_PIXELS = 8192, 8192 * 4320  # 8K
+JPEG_FRAMES = (0xFFC0, 0xFFC1, 0xFFC2)
+JPEG_PREAMBLE = {0xFFC4, 0xFFDB, 0xFFDD, 0xFFFE, 0xFFFF, *range(0xFFE0, 0xFFF0)}  # tables, comments and padding
+MOST_COMPRESSION = 1100  # pixels per byte; neither format packs a camera's picture tighter
 
 
 class Layout(NamedTuple):
@@ -85,7 +88,10 @@ def decode_compressed(data: Any, format_text: str = "") -> Image:
     if "depth" in codec:
         raise InputError(f"Format {format_text!r} is a depth image, not a colour one")
     buffer = np.frombuffer(data, np.uint8)
-    check_size(*_declared_size(buffer.tobytes(), format_text))
+    width, height = _declared_size(buffer.tobytes(), format_text)
+    check_size(width, height)
+    if width * height > MOST_COMPRESSION * buffer.size:
+        raise InputError(f"{buffer.size} bytes are too few for the {width}x{height} image that they declare")
     mosaic = original.startswith("bayer") and original in LAYOUTS and not re.search("bgr|rgb", codec)
     image = cv2.imdecode(buffer, (cv2.IMREAD_GRAYSCALE if mosaic else cv2.IMREAD_COLOR) | cv2.IMREAD_IGNORE_ORIENTATION)
     if image is None:
@@ -106,8 +112,10 @@ def _declared_size(data: bytes, format_text: str) -> tuple[int, int]:
         return width, height
     position = 2
     while data.startswith(b"\xff\xd8") and position + 9 <= len(data):
-        marker, length, height, width = struct.unpack_from(">xBHxHH", data, position)
-        if marker in (0xC0, 0xC1, 0xC2):  # start of frame
+        marker, length, height, width = struct.unpack_from(">HHxHH", data, position)
+        if marker in JPEG_FRAMES:
             return width, height
-        position += 1 if marker == 0xFF else 2 + length
-    raise InputError(f"The {len(data)} bytes of a {format_text!r} image are neither JPEG nor PNG")
+        if marker not in JPEG_PREAMBLE:  # the decoder might read on from here differently than we would
+            break
+        position += 1 if marker == 0xFFFF else 2 + length
+    raise InputError(f"The {len(data)} bytes of a {format_text!r} image have no valid JPEG or PNG header")

@@ -43,7 +43,7 @@ def read_coco(path: Path) -> list[LabelledFrame]:
                 extra = annotation.get("attributes", {})
                 label = GTSRB[int(extra["gtsrb_class"])] if "gtsrb_class" in extra else named[1]
                 if extra.get("lamps"):
-                    label = (class_named(extra["lamps"]) or named)[1]
+                    label = _lamps(path, extra["lamps"])
                 box = Box(x, y, x + width, y + height)
                 boxes[annotation["image_id"]].append(LabelledBox(named[0], box, label, extra.get("governs")))
         return [
@@ -51,7 +51,7 @@ def read_coco(path: Path) -> list[LabelledFrame]:
                 _beside(path, image["file_name"]),
                 tuple(boxes[image["id"]]),
                 frozenset(kind for kind, _ in classes.values()),
-                state_named(image.get("state") or ""),
+                _state(path, image.get("state")),
                 image.get("night"),
             )
             for image in coco["images"]
@@ -96,6 +96,19 @@ def read_states(path: Path) -> list[LabelledFrame]:
             raise row.error(f"there is no file {image}")
         frames.append(LabelledFrame(image, (), frozenset(), state))
     return frames
+
+
+def _lamps(path: Path, name: str) -> str:
+    kind, lamps = class_named(name) or (None, None)
+    if kind != "light" or not lamps:
+        raise InputError(f"{path}: the lamps {name!r} are not like red, red+green_left, off or pedestrian")
+    return lamps
+
+
+def _state(path: Path, name: str | None) -> str | None:
+    if name and not state_named(name):
+        raise InputError(f"{path}: the state {name!r} is none of {', '.join(STATES)} and null")
+    return state_named(name or "")
 
 
 def _beside(labels: Path, name: str) -> Path:

@@ -55,7 +55,7 @@ def read_table(path: Path, columns: tuple[str, ...]) -> Table:
             cells = [cell.strip() for cell in raw]
             named = dict(zip(names, cells, strict=False))
             row = Row(path, start + 1 + reader.line_num, {column: named.get(column, "") for column in columns})
-            if not any(cells) or cells[0].startswith("#") or list(map(_name, cells)) == names:
+            if not any(cells) or cells[0].startswith("# ") or list(map(_name, cells)) == names:
                 continue
             if any(cells[len(names) :]):
                 raise row.error(f"{len(cells)} values under {len(names)} columns. With decimal commas, separate by ;")

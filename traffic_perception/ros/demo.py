@@ -43,7 +43,6 @@ def drive(scenario: str, night: bool, logbook: Logbook, node_arguments: list[str
     os.environ.pop("ROS_STATIC_PEERS", None)
     if os.environ.get("ROS_DISTRO") == "humble":
         os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
     executables = Path(get_package_prefix("traffic_perception"), "lib", "traffic_perception")
     with ExitStack() as stack:
         children = []
@@ -51,6 +50,7 @@ def drive(scenario: str, night: bool, logbook: Logbook, node_arguments: list[str
             command = [sys.executable, str(executables / name), "--ros-args", "--log-level", "error", *node_arguments]
             children.append(stack.enter_context(subprocess.Popen(command)))
             stack.callback(children[-1].send_signal, signal.SIGINT)
+        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
         rclpy.init(args=[])
         stack.callback(rclpy.try_shutdown)
         node = DemoNode(logbook)
