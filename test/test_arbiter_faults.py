@@ -132,3 +132,10 @@ def test_a_hold_survives_a_change_of_resolution():
     camera.show(2, head("red"))
     assert GREEN not in colors(camera.show(20, head("green", track=2, y=290), **larger))
     assert camera.show(0.3, head("green", track=3, x=1920, y=600, size=180), **larger)[-1].color is GREEN
+
+
+def test_frames_that_were_stale_on_arrival_do_not_count():
+    camera = Camera(latency=0.35)
+    camera.show(1, head("green"))
+    camera.latency = 0.29
+    assert [item.color for item in camera.show(0.3, head("green"))] == [UNKNOWN, UNKNOWN, GREEN]

@@ -234,3 +234,21 @@ def test_another_mapped_junction_is_confirmed_afresh():
     camera = Camera()
     assert camera.show(1, head("green"), map=MapUse.FRESH, groups=(1,))[-1].color is GREEN
     assert camera.frame(head("green"), map=MapUse.FRESH, groups=(2,)).color is UNKNOWN
+
+
+def test_a_head_that_is_not_of_the_nearest_junction_has_no_say():
+    assert GREEN not in colors(Camera().show(1, far("green", nearest=False), state=GREEN))
+    assert Camera().show(1, head("green"), far("red", nearest=False))[-1].color is GREEN
+
+
+def test_green_frames_seconds_apart_do_not_add_up():
+    camera, decisions = Camera(), []
+    for _ in range(5):
+        decisions += camera.show(0.1, head("green")) + camera.show(0.8)
+    assert GREEN not in colors(decisions)
+
+
+def test_a_green_right_beside_our_red_does_not_take_its_place():
+    camera, beside = Camera(), head("green", **BESIDE)
+    camera.show(3, head("red"), beside)
+    assert GREEN not in colors(camera.show(30, beside))

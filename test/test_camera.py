@@ -72,6 +72,7 @@ def test_image_transports_formats(format_text, stored):
 
 
 JPEG = cv2.imencode(".jpg", np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8))[1].tobytes()
+PNG = cv2.imencode(".png", BARS)[1].tobytes()
 SIZE_AT = JPEG.index(b"\xff\xc0") + 5
 
 
@@ -86,7 +87,8 @@ SIZE_AT = JPEG.index(b"\xff\xc0") + 5
         (raw("yuyv", width=47), "even size"),
         (SimpleNamespace(**{**encode(BARS, "bgr8"), "encoding": "32FC1"}), "Unknown encoding '32FC1'"),
         (SimpleNamespace(format="jpeg", data=b""), "0 bytes"),
-        (SimpleNamespace(format="jpeg", data=JPEG[: len(JPEG) // 2]), "corrupt"),
+        (SimpleNamespace(format="png", data=PNG[:33] + b"\x7f" + PNG[34:]), "not a whole JPEG or PNG"),
+        (SimpleNamespace(format="jpeg", data=JPEG[: len(JPEG) // 2]), "not a whole JPEG"),
         (
             SimpleNamespace(
                 format="jpeg", data=JPEG[:SIZE_AT] + struct.pack(">HH", 30000, 30000) + JPEG[SIZE_AT + 4 :]

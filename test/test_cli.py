@@ -82,7 +82,7 @@ def test_bad_input_gets_one_message(cli, tmp_path, command, complaint):
     for name in ("junk.mp4", "junk.png", "junk.db3"):
         (tmp_path / name).write_text("junk")
     run = cli(*command.split())
-    assert run.status == 2 and complaint in run.err and len(run.err.splitlines()) == 1
+    assert run.status == 2 and complaint in run.err and len(run.err.strip().splitlines()) == 1
     assert (read_image(tmp_path / "a.png") == street("red")).all()
 
 

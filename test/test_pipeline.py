@@ -67,22 +67,22 @@ def foliage(seed):
         lambda index: street("green", index % 2)[..., [1, 1, 1]].copy(),
         lambda index: cv2.convertScaleAbs(street("green", index % 2), alpha=5),
         lambda index: street("green"),
-        lambda index: np.full((1, 1, 3), 90, np.uint8),
-        lambda index: street("green", index % 2)[:1],
+        lambda index: np.full((8, 8, 3), 90, np.uint8),
+        lambda index: street("green", index % 2)[:8],
     ],
-    ids=["noise", "foliage", "black", "monochrome", "blinded", "frozen", "one pixel", "one row"],
+    ids=["noise", "foliage", "black", "monochrome", "blinded", "frozen", "tiny", "a strip"],
 )
 def test_these_never_give_green(picture):
     assert "green" not in colors(decide(map(picture, range(8))))
 
 
 @pytest.mark.parametrize(
-    "frame", [None, np.zeros((4, 4), np.uint8), np.zeros((4, 4, 3)), np.zeros((0, 4, 3), np.uint8)]
+    "frame", [None, np.zeros((4, 4), np.uint8), np.zeros((4, 4, 3)), np.zeros((1, 4, 3), np.uint8)]
 )
 def test_a_bad_frame_raises_and_ends_green(frame):
     pipeline = Pipeline()
     assert colors(decide(film(("green", 4)), pipeline))[-1] == "green"
-    with pytest.raises(InputError, match=r"uint8 BGR|empty"):
+    with pytest.raises(InputError, match=r"uint8 BGR|4x1"):
         pipeline.process(frame, 0.4)
     assert pipeline.arbiter.decide(0.4).reason is Reason.BAD_FRAME
 

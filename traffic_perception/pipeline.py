@@ -18,6 +18,8 @@ from traffic_perception.vision.regions import look_closer
 from traffic_perception.vision.scene import SceneModel
 from traffic_perception.vision.signs import SignFollower
 
+SMALLEST_SIDE = 8
+
 
 class Perception:
     """Camera health, lights, light state and signs. Leaving lights or signs out skips their crop model."""
@@ -111,4 +113,6 @@ def _size_of(bgr: Image) -> tuple[int, int]:
         found = f"{bgr.dtype} of shape {bgr.shape}" if isinstance(bgr, np.ndarray) else type(bgr).__name__
         raise InputError(f"A frame must be a uint8 BGR array of shape (height, width, 3), not {found}")
     check_size(bgr.shape[1], bgr.shape[0])
+    if min(bgr.shape[:2]) < SMALLEST_SIDE:
+        raise InputError(f"The frame is {bgr.shape[1]}x{bgr.shape[0]}, and each side needs {SMALLEST_SIDE} pixels")
     return bgr.shape[1], bgr.shape[0]

@@ -107,15 +107,26 @@ def _converted(pixels: Image, conversion: int | None) -> Image:
 
 def _declared_size(data: bytes, format_text: str) -> tuple[int, int]:
     """Width and height from the header, so that a huge picture is refused before it is unpacked."""
-    if data.startswith(b"\x89PNG") and len(data) >= 24:
+    if data.startswith(b"\x89PNG") and len(data) >= 24 and _chunks_fit(data):
         width, height = struct.unpack_from(">II", data, 16)
         return width, height
     position = 2
     while data.startswith(b"\xff\xd8") and position + 9 <= len(data):
         marker, length, height, width = struct.unpack_from(">HHxHH", data, position)
-        if marker in JPEG_FRAMES:
+        if marker in JPEG_FRAMES and data.rfind(b"\xff\xd9") > position:  # OpenCV 4 pads a cut-off one with grey
             return width, height
         if marker not in JPEG_PREAMBLE:  # the decoder might read on from here differently than we would
             break
         position += 1 if marker == 0xFFFF else 2 + length
-    raise InputError(f"The {len(data)} bytes of a {format_text!r} image have no valid JPEG or PNG header")
+    raise InputError(f"The {len(data)} bytes of a {format_text!r} image are not a whole JPEG or PNG")
+
+
+def _chunks_fit(png: bytes) -> bool:
+    """The decoder reserves what a chunk claims before reading it, which for a damaged length is gigabytes."""
+    position = 8
+    while position + 12 <= len(png):
+        length, name = struct.unpack_from(">I4s", png, position)
+        if name == b"IEND":
+            return length == 0
+        position += 12 + length
+    return False

@@ -47,7 +47,9 @@ def execute(options: Namespace) -> int:
             video = stack.enter_context(closing(VideoWriter(options.video, recording.fps)))
         lines = stack.enter_context(shared.open_lines(options.jsonl))
         bar = stack.enter_context(terminal.progress_bar())
-        for step in bar.track(play(recording, pipeline, options.stills), recording.frame_count, description="frames"):
+        for step in bar.track(
+            play(recording, pipeline, options.stills), recording.frame_count or 1, description="frames"
+        ):
             summary.add(step)
             if lines:
                 print(json.dumps(record(step)), file=lines)

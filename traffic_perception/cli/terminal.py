@@ -27,7 +27,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 
 
 def progress_bar() -> progress.Progress:
-    columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
+    columns = (progress.BarColumn(), progress.TextColumn("{task.completed:.0f}"), progress.TimeRemainingColumn())
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         *columns,

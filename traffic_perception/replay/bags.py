@@ -46,8 +46,9 @@ def open_bag(path: Path, options: InputOptions, need_images: bool) -> Iterator[R
             try:
                 parts = salvage(path, Path(stack.enter_context(TemporaryDirectory())))
                 reader = stack.enter_context(AnyReader(parts, default_typestore=typestore()))
-            except Exception:
-                raise InputError(f"{path} is not a readable bag: {error}") from error
+            except Exception as later:
+                cause = later if isinstance(error, FileNotFoundError) else error  # we can do without metadata.yaml
+                raise InputError(f"{path} is not a readable bag: {cause}") from cause
             warnings.append(
                 f"{path} was not closed properly; reading the {reader.message_count} messages that it holds"
             )

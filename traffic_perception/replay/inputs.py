@@ -43,7 +43,7 @@ def open_input(path: Path, options: InputOptions = InputOptions(), need_images: 
         yield _images(path, options)
     else:
         # An absolute path cannot be taken for a URL, so FFmpeg stays off the network.
-        capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+        capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
         try:
             yield _video(path, capture, options)
         finally:

@@ -60,12 +60,15 @@ def _sqlite(source: Path, target: Path) -> None:
     for ending in ("", "-wal"):  # the newest messages may be in the write-ahead log
         with suppress(FileNotFoundError):
             shutil.copyfile(f"{source}{ending}", f"{broken}{ending}")
+    with broken.open("r+b") as file:  # half a page would be read as if the rest were zeros
+        page = max(int.from_bytes(file.read(18)[16:], "big"), 512)
+        file.truncate(broken.stat().st_size // page * page)
     with closing(apsw.Connection(str(broken))) as old, closing(apsw.Connection(str(target))) as new, new:
         old.execute("PRAGMA writable_schema = ON")  # reads a file that is shorter than its header says
         for table, definition in old.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall():
             if table.isidentifier() and not table.startswith("sqlite_"):
                 new.execute(definition)
-                with suppress(apsw.CorruptError):
+                with suppress(apsw.CorruptError, apsw.IOError):
                     for row in old.execute(f"SELECT * FROM {table}"):
                         new.execute(f"INSERT INTO {table} VALUES ({','.join('?' * len(row))})", row)
         new.execute("CREATE INDEX timestamp_idx ON messages (timestamp ASC)")

@@ -14,6 +14,7 @@ ESTABLISHED = 3  # frames; a detector's one-frame slip starts no hold
 TRACK_GAP = 1.0  # seconds unseen after which a track number proves nothing: perception may have restarted
 LONG_STOP = 1.0  # seconds of red or yellow after which the vehicle may be waiting for it
 APPROACHED = 1.4  # growth of a head that shows that the vehicle has driven on
+FLASH_PERIOD = (0.6, 2.0)  # seconds
 DARK_PHASE = (0.25, 1.0)  # seconds; shorter is LED flicker
 
 
@@ -112,7 +113,11 @@ class Junction:
         return stamp - self.seen < settings.hold_time
 
     def flashing(self, stamp: float) -> bool:
-        return len(self._dark_phases) == 2 and stamp - self._dark_phases[0] <= 4 * DARK_PHASE[1]
+        """Whether it has come back twice in a flashing light's rhythm, and keeps to it."""
+        if len(self._dark_phases) < 2 or stamp - self.seen > DARK_PHASE[1]:
+            return False
+        earlier, later = self._dark_phases
+        return FLASH_PERIOD[0] <= later - earlier <= FLASH_PERIOD[1] and stamp - later <= FLASH_PERIOD[1]
 
     def passed(self, observation: Observation) -> bool:
         """Whether its green heads, last seen moving towards an edge of the frame and close to it, are gone."""

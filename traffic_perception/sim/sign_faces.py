@@ -55,7 +55,7 @@ def outline(label: str) -> Floats:
         return np.array([(0, -1), (1, 1), (-1, 1)], np.float32) * np.float32(-1 if label == "yield" else 1)
     corners = {"stop": 8, "priority_road": 4, "pedestrian_crossing": 4}.get(label, 40)
     angles = (np.arange(corners) + (label != "priority_road") / 2) * 2 * np.pi / corners
-    points = np.stack([np.cos(angles), np.sin(angles)], 1, dtype=np.float32)
+    points = np.stack([np.cos(angles), np.sin(angles)], 1)
     return np.asarray(points / np.abs(points).max(), np.float32)
 
 
