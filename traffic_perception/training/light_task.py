@@ -15,7 +15,7 @@ from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box, Image
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform
+from traffic_perception.training.augment import log_uniform, relight
 from traffic_perception.training.crop_task import CropTask
 from traffic_perception.training.networks import CropNetwork
 from traffic_perception.training.recipe import Recipe, Source
@@ -24,6 +24,7 @@ from traffic_perception.vision.labels import LAMPS, LIGHT_KINDS, LIGHT_LABELS, l
 from traffic_perception.vision.scene import SceneModel
 
 SMALLEST, SURELY_LABELLED = 8, 16  # pixels
+SAME_HEAD = 0.4  # IoU
 GREEN = LIGHT_KINDS.index("green")
 
 
@@ -42,7 +43,10 @@ class LightTask(CropTask):
 
     def sample(self) -> tuple[Image, Crop]:
         rng = self.rng
-        crop = self._drawn() if rng.random() < 0.28 else self.real_crop()
+        crop = self._drawn() if rng.random() < 0.24 else self.real_crop()
+        if crop.label in ("not_a_light", "red", "green") and rng.random() < 0.12 and crop.image.mean() < 70:
+            # As a phone exposes the night, when tail lights bloom just as signals do.
+            crop = replace(crop, image=relight(crop.image, (rng.uniform(1.3, 2.5),) * 3, rng.uniform(0.9, 1.4)))
         if mirror := rng.random() < 0.5:
             crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
         # A mirrored straight arrow is straight, but a rotated one is not: only plain heads are laid on their side.
@@ -88,17 +92,17 @@ class LightTask(CropTask):
 
 
 def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
-    # The scene model's false alarms are exactly what this model must learn to turn down.
+    """Labelled boxes, and the scene model's own: its false alarms are what this model must learn to turn down."""
     scene = SceneModel(PerceptionSettings()) if source.borrow else None
     for image, frame in load_frames(source):
+        found = [light.box for light in scene.detect(image).lights] if scene else []
         for item in frame.boxes:
             label = item.label if item.kind == "light" else "not_a_light"
             if label and item.box.size >= SMALLEST and item.box.area > 0:
-                yield cut(image, item.box, label, source)
+                for box in (item.box, *[box for box in found if box.iou(item.box) > SAME_HEAD][:1]):
+                    yield cut(image, box, label, source)
         if source.exhaustive and "light" in frame.kinds:
-            found = scene.detect(image).lights if scene else []
             # The smallest are often real lights that were too far away to be labelled.
-            alarms = [light.box for light in found if light.box.size >= SURELY_LABELLED]
-            alarms = [box for box in alarms if not any(box.intersection(item.box) for item in frame.boxes)]
-            for box in alarms + distractions(image, frame, rng, 2):
-                yield cut(image, box, "not_a_light", source)
+            alarms = [box for box in found if not any(box.intersection(item.box) for item in frame.boxes)]
+            for box in [box for box in alarms if box.size >= SURELY_LABELLED] + distractions(image, frame, rng, 2):
+                yield cut(image, box, "not_a_light", replace(source, weight=2 * source.weight))
