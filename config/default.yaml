@@ -11,7 +11,7 @@
     threads: 1
     # onnxruntime providers by preference, with commas: CPU, OpenVINO, CUDA, TensorRT.
     providers: "CPU"
-    # Least detector score of a light or sign that is reported.
+    # Least detector score of a light or sign that is read.
     min_score: 0.3
     # Most lights read in a frame. Faint ones, then greens, are dropped first.
     max_lights: 12

@@ -171,3 +171,11 @@ def test_the_report_in_a_browser(cli, tmp_path, frames):
     seen = json.loads(re.search("<title>(.*?)</title>", rendered)[1])
     assert seen.pop("name").startswith("_u_&amp;amp;{{7_7}}")
     assert seen == {"verdict": "Failed", "pictures": [720], "injected": 0, "bars": [True, True], "overflows": False}
+
+
+def test_a_data_sets_own_labels(cli, tmp_path):
+    write_folder(tmp_path / "pictures", film(("red", 1), ("green", 2)))
+    Path("states.csv").write_text("file,state\nframe_0.jpg,red\nframe_1.jpg,green\nframe_2.jpg,red\n")
+    assert cli("evaluate", "pictures", "--labels", "states.csv", "--report", "report").status == 0
+    assert metrics()["confusions"]["light_state"] == {"red": {"red": 1, "green": 1}, "green": {"green": 1}}
+    assert [(item["kind"], item["where"]) for item in metrics()["failures"]] == [("red called green", "frame_2.jpg")]

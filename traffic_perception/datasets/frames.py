@@ -25,14 +25,16 @@ def holds_frames(path: Path) -> bool:
     return path.suffix.lower() == ".json" or (path.suffix.lower() == ".csv" and has_columns(path, STATE_COLUMNS))
 
 
-def read_frames(path: Path) -> list[LabelledFrame]:
-    frames = (read_yolo if path.is_dir() else read_coco if path.suffix.lower() == ".json" else read_states)(path)
+def read_frames(path: Path, images: Path | None = None) -> list[LabelledFrame]:
+    """`images` is the folder that a label file's names are relative to, if it is none of the usual ones."""
+    read = read_coco if path.suffix.lower() == ".json" else read_states
+    frames = read_yolo(path) if path.is_dir() else read(path, images)
     if not frames:
         raise InputError(f"{path} holds no labelled frames")
     return frames
 
 
-def read_coco(path: Path) -> list[LabelledFrame]:
+def read_coco(path: Path, images: Path | None = None) -> list[LabelledFrame]:
     try:
         coco = json.loads(path.read_bytes())
         classes = _classes(path, {category["id"]: category["name"] for category in coco["categories"]})
@@ -48,7 +50,7 @@ def read_coco(path: Path) -> list[LabelledFrame]:
                 boxes[annotation["image_id"]].append(LabelledBox(named[0], box, label, extra.get("governs")))
         return [
             LabelledFrame(
-                _beside(path, image["file_name"]),
+                _locate(path, image["file_name"], images),
                 tuple(boxes[image["id"]]),
                 frozenset(kind for kind, _ in classes.values()),
                 _state(path, image.get("state")),
@@ -87,12 +89,12 @@ def read_yolo(folder: Path) -> list[LabelledFrame]:
     return frames
 
 
-def read_states(path: Path) -> list[LabelledFrame]:
+def read_states(path: Path, images: Path | None = None) -> list[LabelledFrame]:
     frames = []
     for row in read_table(path, STATE_COLUMNS).rows:
         if (state := state_named(row.cells["state"])) is None:
             raise row.error(f"the state {row.cells['state']!r} is none of {', '.join(STATES)}")
-        if not (image := _beside(path, row.cells["file"])).is_file():
+        if not (image := _locate(path, row.cells["file"], images)).is_file():
             raise row.error(f"there is no file {image}")
         frames.append(LabelledFrame(image, (), frozenset(), state))
     return frames
@@ -111,8 +113,19 @@ def _state(path: Path, name: str | None) -> str | None:
     return state_named(name or "")
 
 
-def _beside(labels: Path, name: str) -> Path:
-    return labels.parent / name.replace("\\", "/")
+def _locate(labels: Path, name: str, images: Path | None) -> Path:
+    """Beside the labels, or where COCO's own layout and the usual exporters put images."""
+    here, split = labels.parent, labels.stem.removeprefix("instances_")
+    usual = (
+        here,
+        here / "images",
+        here / split,
+        here.parent / split,
+        here.parent / "images" / split,
+        here.parent / "images",
+    )
+    files = [folder / name.replace("\\", "/") for folder in ((images,) if images else usual)]
+    return next((file for file in files if file.is_file()), files[0])
 
 
 def _yolo_names(folder: Path) -> Path | None:

@@ -52,6 +52,9 @@ def evaluate(job: Job, progress: Progress = lambda total: None) -> Outcome:
     try:
         if not job.path.exists():
             raise InputError(f"There is no file or folder {job.path}")
+        if job.labels and job.path.is_dir() and holds_frames(job.labels):
+            evaluate_frames(job, outcome, progress)
+            return outcome
         drive = job.labels or is_bag(job.path) or (job.path.is_dir() and labels_beside(job.path))
         if not drive and holds_frames(job.path):
             evaluate_frames(job, outcome, progress)
@@ -117,7 +120,8 @@ class Finished:
         return Outcome.from_json(file.read_text()) if file.is_file() else None
 
     def keep(self, job: Job, outcome: Outcome) -> None:
-        if not outcome.errors:
+        # Only drives: a data set's images may lie anywhere, so a change to them would go unseen.
+        if outcome.tracks and not outcome.errors:
             self._folder.mkdir(parents=True, exist_ok=True)
             partial = self._file(job).with_suffix(".partial")
             partial.write_text(outcome.to_json())
@@ -125,10 +129,8 @@ class Finished:
 
     def _file(self, job: Job) -> Path:
         models = [Path(value) for name, value in vars(job.perception).items() if name.endswith("_model") and value]
-        # A label file's images lie beside it.
-        data = job.path.parent if job.path.suffix.lower() in (".json", ".csv") else job.path
         labels = job.labels or (labels_beside(job.path) if job.path.exists() else None)
-        files = [file for path in (data, labels, *models) if path for file in _files(path)]
+        files = [file for path in (job.path, labels, *models) if path for file in _files(path)]
         state = [
             (file, (facts := file.stat()).st_size, facts.st_mtime_ns)
             for file in files

@@ -31,7 +31,8 @@ Item = TypeVar("Item", LabelledFrame, LabelledCrop)
 def evaluate_frames(job: Job, outcome: Outcome, progress: Progress) -> None:
     perception, score = Perception(job.perception), Score(outcome)
     assert perception.lights
-    for frame, image in _loaded(read_frames(job.path), outcome, progress):
+    frames = read_frames(job.labels, job.path) if job.labels else read_frames(job.path)
+    for frame, image in _loaded(frames, outcome, progress):
         perception.reset()
         seen = perception.observe(image, 0.0)
         outcome.scored += bool(frame.kinds or frame.state)

@@ -25,6 +25,8 @@ PATIENCE = 60.0  # seconds for the nodes to start
 
 
 class DemoNode(SimulatorNode):
+    patience = PATIENCE
+
     def __init__(self, logbook: Logbook) -> None:
         super().__init__()
         self.logbook = logbook
@@ -64,5 +66,5 @@ def drive(scenario: str, night: bool, logbook: Logbook, node_arguments: list[str
             executor.spin_once()
             if any(child.poll() is not None for child in children):
                 raise InputError("A node stopped, for the reason above")
-            if not node.simulation.time and time.monotonic() > deadline:
+            if not node.answered and time.monotonic() > deadline:
                 raise InputError(f"No decision came within {PATIENCE:.0f} s. Can ROS 2 use the loopback interface?")

@@ -21,12 +21,13 @@ LONGEST_STEP = 0.2  # seconds; on a stalled machine the world waits instead of j
 
 class SimulatorNode(ManagedNode):
     groups = (SimulatorSettings,)
+    patience = 4.0  # seconds that the world stands still for the other nodes to start
 
     def __init__(self) -> None:
         super().__init__("simulator")
         self.decision: Decision | None = None
-        self._under_way = False
-        self._stepped = time.monotonic()
+        self.answered = False  # whether our images come back as decisions
+        self._started = self._stepped = time.monotonic()
         self._images = self.create_publisher(Image, "image", 1)
         self._truth = self.create_publisher(message_type("LightState"), "truth", 10)
         self._speed = self.create_publisher(Float32, "speed", 10)
@@ -46,12 +47,11 @@ class SimulatorNode(ManagedNode):
     def _on_decision(self, message: Any) -> None:
         self.decision = read_decision(message)
         self.simulation.direction = self.decision.direction.word
-        # The drive starts when our images come back as decisions; until then the world stands still.
-        self._under_way |= message.header.frame_id == "simulator_camera"
+        self.answered |= message.header.frame_id == "simulator_camera"
 
     def _step(self) -> None:
         elapsed, self._stepped = time.monotonic() - self._stepped, time.monotonic()
-        if self._under_way:
+        if under_way := self.answered or self._stepped - self._started > self.patience:
             self.simulation.advance(min(elapsed, LONGEST_STEP), self.decision, self.now())
         if self.simulation.finished:
             self.done = not self.values["repeat"]
@@ -63,5 +63,5 @@ class SimulatorNode(ManagedNode):
         truth = Observation(stamp, 0, 0, LightState(self.simulation.truth, 1.0, Health.OK))
         self._truth.publish(MESSAGES.light_state(header, truth))
         self._speed.publish(Float32(data=float(self.simulation.vehicle.speed)))
-        if self._under_way:
+        if under_way:
             self.watch(stamp, bgr)

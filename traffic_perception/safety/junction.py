@@ -49,6 +49,8 @@ class Junction:
                 sighting.size_in_hold = max(sighting.size_in_hold, sighting.size)
             sighting.box, sighting.seen = light.box, stamp
             sighting.frames += light.nearest
+            if (known := self._heads.get(light.track)) and known.first == sighting.first:
+                known.box = light.box  # it may leave the frame after it has ceased to govern
             if light.color is not Color.GREEN:
                 sighting.rival &= light.color not in STOP_COLORS
             elif self.color in STOP_COLORS and light.track not in self._heads:
@@ -65,13 +67,16 @@ class Junction:
             self._dark_phases = []
         if color not in STOP_COLORS or self.color not in STOP_COLORS:
             self._stopped_since = stamp if color in STOP_COLORS else math.inf
+        if color is Color.GREEN:
+            for sighting in self._sightings.values():
+                sighting.rival = False
         largest = max(head.box.size for head in heads)
         kept = self._heads if color is self.color and any(map(self.includes, heads)) else {}
         self._heads = {track: head for track, head in kept.items() if stamp - head.seen <= TRACK_GAP}
         for head in heads:
             if head.box.size >= SAME_SIZE * largest:
                 sighting = self._sightings[head.track]
-                self._heads[head.track] = Sighting(sighting.first, head.box, stamp)
+                self._heads[head.track] = Sighting(sighting.first, head.box, stamp, size=sighting.size)
         self.color, self.seen = color, stamp
 
     def note_stop(self, heads: Sequence[Light], color: Color, stamp: float, settings: ArbiterSettings) -> None:
@@ -86,9 +91,8 @@ class Junction:
         """Whether this head's green may speak for the junction."""
         if not self._heads or self.includes(head):
             return True
-        if self.color is Color.GREEN and any(
-            light.color is Color.GREEN and self.includes(light) for light in observation.lights
-        ):
+        still_green = any(light.color is Color.GREEN and self.includes(light) for light in observation.lights)
+        if self.color is Color.GREEN and still_green and not self._further(head):
             return True
         return self._moved_on(head, observation.stamp, settings)
 
@@ -102,7 +106,8 @@ class Junction:
 
     @property
     def size(self) -> float:
-        return max((head.box.size for head in self._heads.values()), default=0.0)
+        """Of its largest head, which a last glimpse of half of it does not shrink."""
+        return max((max(head.box.size, head.size) for head in self._heads.values()), default=0.0)
 
     @property
     def waited_for(self) -> bool:
@@ -129,7 +134,7 @@ class Junction:
         """The camera's resolution has changed."""
         self._sightings = {}
         for head in self._heads.values():
-            head.box = head.box.scaled(factor, factor)
+            head.box, head.size = head.box.scaled(factor, factor), head.size * factor
 
     def forget(self) -> None:
         self.color, self.seen, self._heads = Color.NONE, -math.inf, {}

@@ -37,7 +37,7 @@ class LightTask(CropTask):
         crops += [crop for source in recipe.frames for crop in _crops_from_frames(source, rng)]
         if unknown := {name for crop in crops for name in crop.label.split("+")} - {*LIGHT_KINDS, *LAMPS}:
             raise InputError(f"These are not light labels: {', '.join(sorted(unknown))}")
-        super().__init__(crops, LIGHT_LABELS, margin=0.15, rng=rng)
+        super().__init__(crops, LIGHT_LABELS, margin=0.2, rng=rng)
         self.backgrounds = [crop for crop in crops if crop.label == "not_a_light"] or crops
         self.network = self.new_network()
 
@@ -51,7 +51,7 @@ class LightTask(CropTask):
             crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
         # A mirrored straight arrow is straight, but a rotated one is not: only plain heads are laid on their side.
         turned = crop.source.shapes and crop.label in LIGHT_KINDS and crop.label != "pedestrian" and rng.random() < 0.1
-        margin = rng.triangular(-0.05, 0.35, 0.1)
+        margin = rng.triangular(-0.08, 0.4, 0.14)
         margins = (margin + rng.uniform(-0.05, 0.15), margin)
         if rng.random() < (0.5 if crop.source.square else 0.1):  # a square with the head's surroundings
             margins = (

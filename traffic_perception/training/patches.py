@@ -116,9 +116,9 @@ class Patches:
                 boxes.append(LabelledBox("light", *synthetic.add_bloom(image, center, rng.uniform(25, 110), rng)))
             elif chance < 0.1 or (night and chance < 0.9):
                 synthetic.add_decoy(image, center, min(size, 80), rng)
-            elif chance < 0.42:
-                boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.2)))
-            elif chance < 0.68 and self.heads:
+            elif chance < 0.48:
+                boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.45)))
+            elif chance < 0.7 and self.heads:
                 boxes.append(_paste_head(image, rng.choice(self.heads), center, size))
             else:
                 boxes.append(self._paste_sign(image, center, size * 0.75))

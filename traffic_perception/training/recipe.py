@@ -21,6 +21,7 @@ class Source:
     exhaustive: bool = False  # every light is boxed, so whatever else looks like one is a true negative
     faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught
     borrow: bool = True  # the shipped models may help to prepare it
+    sign_free: bool = False  # frames from a country whose signs, stop and the like apart, are not ours
     shapes: bool = False  # labels tell arrows from circles
     square: bool = False  # crops show a head's surroundings too
     hold_out: bool = False  # one crop in 25, for validation

@@ -54,7 +54,7 @@ class SceneTask:
         box_loss = (functional.smooth_l1_loss(maps, target, beta=0.1, reduction="none") * weight)[:, BOX].sum()
         answers = functional.binary_cross_entropy_with_logits(maps, target, reduction="none") * weight
         color_loss, governs_loss = answers[:, COLOR].sum(), answers[:, GOVERNS].sum()
-        total: Tensor = (heat_loss + 0.35 * box_loss + 0.35 * color_loss + 0.3 * governs_loss) / len(patches)
+        total: Tensor = (heat_loss + 0.55 * box_loss + 0.35 * color_loss + 0.3 * governs_loss) / len(patches)
         return total, found.sum().item() / max(len(found), 1)
 
     def examples(self) -> Iterator[Image]:

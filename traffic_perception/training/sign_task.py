@@ -1,5 +1,6 @@
 """What the sign model is taught."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -12,15 +13,19 @@ from torch.nn import functional
 
 from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box, Image
+from traffic_perception.settings import PerceptionSettings
 from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training.crop_task import CropTask
 from traffic_perception.training.networks import CropNetwork
-from traffic_perception.training.recipe import Recipe
+from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.sources import Crop, cut, distractions, load_crops, load_frames
 from traffic_perception.training.synthetic import random_sign
 from traffic_perception.vision.labels import SIGN_LABELS
+from traffic_perception.vision.scene import SceneModel
+from traffic_perception.vision.signs import SignModel
 
+WORLDWIDE = ("stop", "yield", "no_entry")
 SYMMETRIC = (
     "priority_at_next_junction", "priority_road", "yield", "no_vehicles", "no_entry", "general_danger", "uneven_road",
     "traffic_signals_ahead", "ice_or_snow", "ahead_only", "not_a_sign",
@@ -41,12 +46,7 @@ class SignTask(CropTask):
 
     def __init__(self, recipe: Recipe, rng: Random) -> None:
         crops = [crop for source in recipe.sign_crops for crop in load_crops(source)]
-        for source in recipe.frames:
-            for image, frame in load_frames(source):
-                for item in frame.boxes:
-                    label = item.label if item.kind == "sign" else "not_a_sign"
-                    crops += [cut(image, item.box, label, source)] if label else []
-                crops += [cut(image, box, "not_a_sign", source) for box in distractions(image, frame, rng, 4)]
+        crops += [crop for source in recipe.frames for crop in _crops_from_frames(source, rng)]
         if unknown := {crop.label for crop in crops} - set(SIGN_LABELS):
             raise InputError(f"These are not sign labels: {', '.join(sorted(unknown))}")
         super().__init__(crops, SIGN_LABELS, margin=0.1, rng=rng)
@@ -61,7 +61,7 @@ class SignTask(CropTask):
             crop = self._on_background(cut_out(crop.image[crop.box.slices()], crop.label), crop.label)
         if mirror := crop.label in MIRRORED and rng.random() < 0.5:
             crop = replace(crop, label=MIRRORED[crop.label])
-        margin = rng.triangular(-0.05, 0.25, 0.08)
+        margin = rng.triangular(-0.07, 0.32, 0.08)
         image = self.shoot(crop, (margin, margin), mirror, smallest=20)
         if rng.random() < 0.2:  # a shadow's edge, or glare
             shade = np.ones(image.shape, np.float32)
@@ -86,3 +86,20 @@ class SignTask(CropTask):
         box = Box.around(size * 0.75, size * 0.75, size, size)
         paste(image, sprite, box)
         return replace(background, image=image, box=box, label=label)
+
+
+def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
+    # Only where a recipe vouches that the frames hold next to none of our signs are the scene model's finds false.
+    scene = SceneModel(PerceptionSettings()) if source.sign_free else None
+    signs = SignModel() if source.sign_free else None
+    for image, frame in load_frames(source):
+        for item in frame.boxes:
+            if label := item.label if item.kind == "sign" else "not_a_sign":
+                yield cut(image, item.box, label, source)
+        for box in distractions(image, frame, rng, 4):
+            yield cut(image, box, "not_a_sign", source)
+        if scene and signs:
+            for found in scene.detect(image).signs:
+                read = signs.read([signs.cut(image, found.box)])[0]
+                if read.label not in WORLDWIDE and (read.label != "other" or found.score < 0.5):
+                    yield cut(image, found.box, "not_a_sign", replace(source, weight=3 * source.weight))

@@ -148,10 +148,11 @@ def _signal(rng: Random, arrows: float) -> tuple[Sequence[str], Sequence[str], s
         figures = ["red_standing", "green_walking"]
         return figures, [rng.choice(figures)], "pedestrian"
     shape = rng.choice(SHAPES[1:]) if rng.random() < arrows else ""
-    if shape and rng.random() < 0.35:  # circles with one more section for a turn
-        turn = rng.choices(COLORS, [1, 1, 5])[0] + shape
-        circle = rng.choice([color for color in COLORS if color != "green" or turn.startswith("green")])
-        return [*COLORS, turn], [circle, turn], f"{circle}+{turn}"
+    if shape and rng.random() < 0.55:  # circles with one more section for a turn
+        turn = rng.choices(COLORS, [2, 1, 3])[0] + shape
+        circle = rng.choice(("red", "red", "yellow", "green", "green"))
+        lit = [circle, turn] if rng.random() < 0.85 else [circle]
+        return [*COLORS, turn] if rng.random() < 0.75 else [turn, *COLORS], lit, "+".join(lit)
     sections = [color + shape for color in COLORS]
     lit = sections[:2] if rng.random() < 0.04 else [rng.choice(sections)]
     return sections, lit, "+".join(lit)

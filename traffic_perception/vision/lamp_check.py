@@ -34,6 +34,11 @@ class LampEvidence:
         lit_on_top = self.thirds is not None and self.thirds[0] > self.thirds[2] + CLEAR_POSITION
         return warm or lit_on_top
 
+    @property
+    def lacks_green(self) -> bool:
+        """For a head that has red or yellow lit as well, where neither warm hues nor a bright top mean anything."""
+        return self.glow[2] < FAINT / 10
+
     def reading(self) -> LightReading:
         """The best guess of this check alone."""
         votes = np.array(self.glow, np.float32)

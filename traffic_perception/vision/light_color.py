@@ -13,6 +13,9 @@ from traffic_perception.vision.model import sigmoid, softmax
 SHAPES = (Shape.CIRCLE, Shape.LEFT, Shape.STRAIGHT, Shape.RIGHT)  # in the order of the labels
 LAMPS = [(color, shape) for color in LAMP_COLORS for shape in SHAPES]
 LIT = 0.5
+# The model learnt the odds of a detector's proposals, of which many are false. A crop that was cut out as a light
+# seldom is, so its logits are shifted, kind by kind.
+CHOSEN_CROP = (0.0, 0.0, 0.0, -1.0, -1.0, -3.0)
 DOUBT = 0.2  # this much chance of red or yellow is too much to call a head green
 
 
@@ -34,9 +37,13 @@ class LightColorModel(CropModel):
         super().__init__("light_color", settings)
         self.model.require_labels(LIGHT_LABELS)
 
-    def read(self, crops: Sequence[Image]) -> list[LightReading]:
+    def read(self, crops: Sequence[Image], proposed: bool = False) -> list[LightReading]:
+        """`proposed` crops come from the scene network; others from someone who takes them for lights."""
         logits = self.logits(crops)
-        kinds, lamps = softmax(logits[:, : len(LIGHT_KINDS)]), sigmoid(logits[:, len(LIGHT_KINDS) :])
+        kinds, lamps = (
+            softmax(logits[:, : len(LIGHT_KINDS)] + (0 if proposed else CHOSEN_CROP)),
+            sigmoid(logits[:, len(LIGHT_KINDS) :]),
+        )
         return [reading(ranked(LIGHT_KINDS, kind), lamp) for kind, lamp in zip(kinds, lamps.tolist(), strict=True)]
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from traffic_perception.geometry import Image
+from traffic_perception.geometry import Box, Image
 from traffic_perception.results import NO_GROUP, STOP_COLORS, Color, Light, Region, Shape
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.vision.lamp_check import check_lamps
@@ -14,74 +14,92 @@ from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
 CREDIBLE = 0.42  # least belief in a head that may govern
-RIVAL = 0.55  # and its least share of the best head's belief
+LIT_WEIGHT, GOVERNS_WEIGHT = 0.5, 0.5  # exponents of those chances in the belief
+CONVINCING, FAMILIAR = 0.6, 1.25  # a head that once governed so convincingly is believed more, and does not flicker out
+# Least share of the best head's belief. It is more for something well below that head, where tail lights are.
+RIVAL, RIVAL_IF_LOW = 0.55, 0.85
 # Least size of a head of the nearest junction, against the largest. In doubt, a red belongs to it and a green does not.
 NEAR_IF_GREEN, NEAR_IF_STOP = 0.6, 0.45
+
+Beliefs = dict[Light, float]  # how far both networks take each for a lit vehicle head that faces us
 
 
 class LightFollower:
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = LightColorModel(settings)
-        self._most = settings.max_lights
         self.tracker = Tracker()
+        self._most = settings.max_lights
+        self._governed: set[int] = set()
 
     def update(
         self, bgr: Image, detections: list[Detection], stamp: float, regions: Sequence[Region] | None
     ) -> tuple[tuple[Light, ...], Color, float]:
         """The lights, the light state, and its confidence."""
         detections = sorted(detections, key=_urgency)[: self._most]
-        readings = self.model.read([self.model.cut(bgr, found.box) for found in detections])
+        readings = self.model.read([self.model.cut(bgr, found.box) for found in detections], proposed=True)
         tracks = self.tracker.update([found.box for found in detections], stamp)
         beliefs = {}
         for found, read, track in zip(detections, readings, tracks, strict=True):
-            vetoed = any(lamp.color is Color.GREEN for lamp in read.lamps) and (
-                check_lamps(bgr[found.box.slices()]).contradicts_green
+            seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
+            belief = found.score * read.lit**LIT_WEIGHT * (found.governs**GOVERNS_WEIGHT if regions is None else 1)
+            beliefs[Light(found.box, found.score, *seen, track)] = min(
+                belief * FAMILIAR ** (track in self._governed), 1
             )
-            seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], vetoed)
-            beliefs[Light(found.box, found.score, *seen, track)] = belief(found, read, mapped=regions is not None)
-        beliefs = mark_nearest(beliefs) if regions is None else mark_mapped(beliefs, regions)
+        beliefs = mark_nearest(beliefs, len(bgr) / 2) if regions is None else mark_mapped(beliefs, regions)
+        self._governed = {track for track in self._governed if track in self.tracker}
+        self._governed |= {light.track for light, belief in beliefs.items() if light.nearest and belief >= CONVINCING}
         lights = tuple(light for light in beliefs if light.nearest or light.color is not Color.NOT_A_LIGHT)
         return lights, *vote(beliefs)
 
 
 def _urgency(found: Detection) -> tuple[bool, float]:
     """Any red or yellow that could govern comes before every green, so that a full frame never favours green."""
-    return found.color is Color.GREEN or found.score < CREDIBLE, -found.score
+    return found.color is Color.GREEN or found.score * FAMILIAR < CREDIBLE, -found.score
 
 
-def belief(found: Detection, read: LightReading, mapped: bool) -> float:
-    """How far both networks take this for a lit vehicle head that faces us."""
-    return float(found.score * read.lit**0.5 * (1 if mapped else found.governs**0.5))
+def _vetoed(bgr: Image, box: Box, read: LightReading) -> bool:
+    if read.color is Color.GREEN:
+        return check_lamps(bgr[box.slices()]).contradicts_green
+    # A turn's section often sticks out of the box.
+    green_too = any(lamp.color is Color.GREEN for lamp in read.lamps)
+    return green_too and check_lamps(bgr[box.padded(0.2).slices()]).lacks_green
 
 
-def mark_nearest(beliefs: dict[Light, float]) -> dict[Light, float]:
+def mark_nearest(beliefs: Beliefs, horizon: float) -> Beliefs:
     """Without a map, the nearest junction is the one with the largest credible heads."""
-    least = max(CREDIBLE, RIVAL * max(beliefs.values(), default=0))
-    largest = max((light.box.size for light, believed in beliefs.items() if believed >= least), default=0)
+    if not beliefs:
+        return {}
+    best = max(beliefs, key=lambda light: beliefs[light])
 
-    def nearest(light: Light, believed: float) -> bool:
+    def credible(light: Light) -> bool:
+        low = light.box.center[1] > max(horizon, best.box.y2)
+        return beliefs[light] >= max(CREDIBLE, beliefs[best] * (RIVAL_IF_LOW if low else RIVAL))
+
+    largest = max((light.box.size for light in beliefs if credible(light)), default=0)
+
+    def nearest(light: Light) -> bool:
         stops = light.color in STOP_COLORS or light.scene_color in STOP_COLORS
-        return believed >= least and light.box.size >= largest * (NEAR_IF_STOP if stops else NEAR_IF_GREEN)
+        return credible(light) and light.box.size >= largest * (NEAR_IF_STOP if stops else NEAR_IF_GREEN)
 
-    return {replace(light, nearest=nearest(light, believed)): believed for light, believed in beliefs.items()}
+    return {replace(light, nearest=nearest(light)): belief for light, belief in beliefs.items()}
 
 
-def mark_mapped(beliefs: dict[Light, float], regions: Sequence[Region]) -> dict[Light, float]:
+def mark_mapped(beliefs: Beliefs, regions: Sequence[Region]) -> Beliefs:
     marked = {}
-    for light, believed in beliefs.items():
-        group = group_of(light.box, regions) if believed >= CREDIBLE else NO_GROUP
-        marked[replace(light, group=group, nearest=group != NO_GROUP and group == regions[0].group)] = believed
+    for light, belief in beliefs.items():
+        group = group_of(light.box, regions) if belief >= CREDIBLE else NO_GROUP
+        marked[replace(light, group=group, nearest=group != NO_GROUP and group == regions[0].group)] = belief
     return marked
 
 
-def vote(beliefs: dict[Light, float]) -> tuple[Color, float]:
+def vote(beliefs: Beliefs) -> tuple[Color, float]:
     votes: dict[Color, float] = defaultdict(float)
     absent = 1.0
-    for light, believed in beliefs.items():
+    for light, belief in beliefs.items():
         if light.nearest and (lamp := light.signal(Shape.STRAIGHT)):
-            votes[lamp.color] += believed**2 * light.box.size
-            absent *= 1 - believed
+            votes[lamp.color] += belief**2 * light.box.size
+            absent *= 1 - belief
     if not votes:
-        return Color.NONE, 1 - max(beliefs.values(), default=0)
+        return Color.NONE, 1 - max(beliefs.values(), default=0) ** 2
     color = max(sorted(votes), key=lambda color: votes[color])
     return color, (1 - absent) * votes[color] / sum(votes.values())

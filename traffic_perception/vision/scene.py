@@ -13,6 +13,7 @@ from traffic_perception.vision.inputs import fit_frame
 from traffic_perception.vision.labels import SCENE_CHANNELS
 from traffic_perception.vision.model import Model, sigmoid
 
+SURELY = 0.85
 MOST_CELLS = 400  # bounds the work on a frame of noise
 SAME_OBJECT = 0.45  # share of the smaller of two boxes that they have in common
 
@@ -26,8 +27,8 @@ class Detection:
 
     @property
     def color(self) -> Color:
-        """The most restrictive colour that is probably lit, or else the likeliest."""
-        enough = min(max(self.lit), 0.5)
+        """The most restrictive colour that is surely lit, or else the likeliest."""
+        enough = min(max(self.lit), SURELY)
         return next(color for color, chance in zip(LAMP_COLORS, self.lit, strict=True) if chance >= enough)
 
 

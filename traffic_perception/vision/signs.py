@@ -12,6 +12,7 @@ from traffic_perception.vision.model import softmax
 from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
+SETTLED, SETTLED_FRAMES = 0.9, 3
 MEMORY = 0.85  # of earlier frames' votes; a sign grows clearer as it nears
 SURE_OF_NUMBER = 0.6  # a wrong limit is worse than none
 
@@ -47,25 +48,41 @@ class SignModel(CropModel):
         return SignReading(label, confidence, ranking)
 
 
+@dataclass
+class Ballot:
+    votes: Floats
+    reading: SignReading
+    frames: int = 0
+
+    @property
+    def resting(self) -> bool:
+        """A sign does not change, so one that is settled is read on only some frames."""
+        return self.frames >= SETTLED_FRAMES and self.reading.confidence > SETTLED and self.frames % SETTLED_FRAMES > 0
+
+
 class SignFollower:
     """Names the signs of a stream, each by a vote over the frames of its track."""
 
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = SignModel(settings)
-        self._most = settings.max_signs
         self.tracker = Tracker()
-        self._votes: dict[int, Floats] = {}
+        self._most = settings.max_signs
+        self._ballots: dict[int, Ballot] = {}
 
     def update(self, bgr: Image, detections: list[Detection], stamp: float) -> tuple[Sign, ...]:
         detections = detections[: self._most]
-        tracks = self.tracker.update([found.box for found in detections], stamp)
-        self._votes = {track: votes for track, votes in self._votes.items() if track in self.tracker}
-        frame_votes = softmax(self.model.logits([self.model.cut(bgr, found.box) for found in detections]))
+        tracked = dict(zip(self.tracker.update([found.box for found in detections], stamp), detections, strict=True))
+        ballots = self._ballots = {track: ballot for track, ballot in self._ballots.items() if track in self.tracker}
+        due = [track for track in tracked if track not in ballots or not ballots[track].resting]
+        logits = self.model.logits([self.model.cut(bgr, tracked[track].box) for track in due])
+        for track, chances in zip(due, softmax(logits), strict=True):
+            earlier = ballots.get(track)
+            votes = tracked[track].box.size * chances + (MEMORY * earlier.votes if earlier else 0)
+            ballots[track] = Ballot(votes, self.model.reading(votes / votes.sum()), earlier.frames if earlier else 0)
         signs = []
-        for found, track, chances in zip(detections, tracks, frame_votes, strict=True):
-            votes = self._votes[track] = MEMORY * self._votes.get(track, 0) + found.box.size * chances
-            read = self.model.reading(votes / votes.sum())
-            if read.label != "not_a_sign":
+        for track, found in tracked.items():
+            ballots[track].frames += 1
+            if (read := ballots[track].reading).label != "not_a_sign":
                 facts = (read.label, read.gtsrb_class, read.speed_limit, read.confidence, read.top)
                 signs.append(Sign(found.box, found.score, *facts, track))
         return tuple(signs)

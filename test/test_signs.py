@@ -1,0 +1,47 @@
+import numpy as np
+import pytest
+
+from traffic_perception.geometry import Box
+from traffic_perception.settings import PerceptionSettings
+from traffic_perception.sim.sign_faces import sign_face
+from traffic_perception.sim.sprites import paste
+from traffic_perception.vision.scene import Detection
+from traffic_perception.vision.signs import SignFollower, SignModel
+from traffic_perception.vision.tracking import Tracker
+
+BOX = Box(30, 30, 80, 80)
+
+
+def picture(face):
+    frame = np.full((110, 110, 3), (150, 130, 110), np.uint8)
+    paste(frame, sign_face(face), BOX)
+    return frame
+
+
+@pytest.mark.parametrize("margin", [0, 0.2])
+def test_every_limit_is_read_with_its_number_tight_or_loose(margin):
+    limits = list(range(5, 135, 5))
+    readings = SignModel().read([picture(f"speed_limit_{limit}")[BOX.padded(margin).slices()] for limit in limits])
+    assert [reading.speed_limit for reading in readings] == limits
+
+
+@pytest.mark.parametrize("face", ["end_of_speed_limit_60", "minimum_60", "load_30t", "load_4.5m"])
+def test_other_numbers_are_no_limits(face):
+    assert SignModel().read([picture(face)[BOX.slices()]])[0].speed_limit is None
+
+
+def test_a_label_is_voted_over_the_track():
+    follower, found = SignFollower(PerceptionSettings()), [Detection(BOX, 0.9, (0, 0, 0), 0)]
+    faces = ["speed_limit_50"] * 3 + ["speed_limit_80"] + ["speed_limit_50"] * 3 + ["speed_limit_80"] * 15
+    signs = [follower.update(picture(face), found, index / 10)[0] for index, face in enumerate(faces)]
+    assert [sign.speed_limit for sign in signs[:7]] == [50] * 7
+    assert (signs[-1].speed_limit, {sign.track for sign in signs}) == (80, {1})
+
+
+def test_tracks_follow_motion_and_gaps_but_not_to_a_smaller_object():
+    tracker = Tracker()
+    for step in (*range(10), 14):
+        moving, standing = Box.around(100 + 25 * step, 100, 20, 20), Box.around(300, 200, 20, 20)
+        assert tracker.update([moving, standing], step / 10) == [1, 2]
+    assert tracker.update([Box.around(300, 200, 8, 8)], 1.5) == [3]
+    assert tracker.update([standing], 3.0) == [4]
