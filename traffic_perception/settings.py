@@ -35,9 +35,9 @@ class SettingsGroup:
             if (within := spec.metadata["within"]) and not within[0] <= value <= within[1]:
                 raise InputError(f"{name} must be between {within[0]} and {within[1]}, not {value}")
             if choices := spec.metadata["one_of"]:
-                if value.lower() not in choices:
+                if str(value).lower() not in choices:
                     raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-                object.__setattr__(self, name, value.lower())
+                object.__setattr__(self, name, str(value).lower())
 
     @classmethod
     def names(cls) -> list[str]:
