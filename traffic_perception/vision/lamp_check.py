@@ -18,7 +18,7 @@ _RAMP = np.sin(np.linspace(0.25, np.pi - 0.25, SIDE, dtype=np.float32))
 CENTRAL = np.outer(_RAMP**0.5, _RAMP**0.5)  # the rim of a box is often background
 TALL = 1.7  # a box this much higher than wide shows a whole vertical housing
 FAINT = 0.002  # less glow than this is no lamp
-CLEAR_HUE, CLEAR_POSITION = 12.0, 0.35
+CLEAR_HUE, CLEAR_POSITION = 12.0, 0.45
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,13 @@ class LampEvidence:
         """Only clear evidence counts: tinted glass and bloom mislead both cues too often for a vote."""
         red, yellow, green = self.glow
         warm = red + yellow > max(CLEAR_HUE * green, FAINT)
+        warm &= red > yellow or self.lacks_green  # housings are yellow too
         lit_on_top = self.thirds is not None and self.thirds[0] > self.thirds[2] + CLEAR_POSITION
         return warm or lit_on_top
 
     @property
     def lacks_green(self) -> bool:
-        """For a head that has red or yellow lit as well, where neither warm hues nor a bright top mean anything."""
+        """All that can be asked of a head that has red or yellow lit as well."""
         return self.glow[2] < FAINT / 10
 
     def reading(self) -> LightReading:

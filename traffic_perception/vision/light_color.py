@@ -13,9 +13,9 @@ from traffic_perception.vision.model import sigmoid, softmax
 SHAPES = (Shape.CIRCLE, Shape.LEFT, Shape.STRAIGHT, Shape.RIGHT)  # in the order of the labels
 LAMPS = [(color, shape) for color in LAMP_COLORS for shape in SHAPES]
 LIT = 0.5
-# The model learnt the odds of a detector's proposals, of which many are false. A crop that was cut out as a light
-# seldom is, so its logits are shifted, kind by kind.
-CHOSEN_CROP = (0.0, 0.0, 0.0, -1.0, -1.0, -3.0)
+# Training shows the model more look-alikes than it meets in use, and a crop that someone cut out as a light is hardly
+# ever one. These shift the logits of the kinds to suit.
+PROPOSED_CROP, CHOSEN_CROP = (0.0, 0.0, 0.0, -0.5, -0.5, -1.5), (0.0, 0.0, 0.0, -1.0, -1.0, -3.0)
 DOUBT = 0.2  # this much chance of red or yellow is too much to call a head green
 
 
@@ -41,7 +41,7 @@ class LightColorModel(CropModel):
         """`proposed` crops come from the scene network; others from someone who takes them for lights."""
         logits = self.logits(crops)
         kinds, lamps = (
-            softmax(logits[:, : len(LIGHT_KINDS)] + (0 if proposed else CHOSEN_CROP)),
+            softmax(logits[:, : len(LIGHT_KINDS)] + (PROPOSED_CROP if proposed else CHOSEN_CROP)),
             sigmoid(logits[:, len(LIGHT_KINDS) :]),
         )
         return [reading(ranked(LIGHT_KINDS, kind), lamp) for kind, lamp in zip(kinds, lamps.tolist(), strict=True)]

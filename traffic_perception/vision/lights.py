@@ -13,8 +13,7 @@ from traffic_perception.vision.regions import group_of
 from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
-CREDIBLE = 0.42  # least belief in a head that may govern
-LIT_WEIGHT, GOVERNS_WEIGHT = 0.5, 0.5  # exponents of those chances in the belief
+CREDIBLE = 0.45  # least belief in a head that may govern
 CONVINCING, FAMILIAR = 0.6, 1.25  # a head that once governed so convincingly is believed more, and does not flicker out
 # Least share of the best head's belief. It is more for something well below that head, where tail lights are.
 RIVAL, RIVAL_IF_LOW = 0.55, 0.85
@@ -41,7 +40,7 @@ class LightFollower:
         beliefs = {}
         for found, read, track in zip(detections, readings, tracks, strict=True):
             seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
-            belief = found.score * read.lit**LIT_WEIGHT * (found.governs**GOVERNS_WEIGHT if regions is None else 1)
+            belief = found.score * read.lit * (found.governs**0.5 if regions is None else 1)
             beliefs[Light(found.box, found.score, *seen, track)] = min(
                 belief * FAMILIAR ** (track in self._governed), 1
             )
