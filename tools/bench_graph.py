@@ -6,7 +6,6 @@ This process plays the camera, from frames held in memory, and the two nodes run
 import argparse
 import os
 import signal
-import subprocess
 import sys
 import time
 from itertools import cycle, islice
@@ -19,17 +18,16 @@ import rclpy
 from ament_index_python import get_package_prefix
 from sensor_msgs.msg import Image
 
-from traffic_perception.config_file import SHIPPED
 from traffic_perception.messages import seconds
 from traffic_perception.replay.inputs import open_input
 from traffic_perception.ros.conversions import MESSAGES, image_message, message_type
+from traffic_perception.ros.environment import loopback, shared_memory
 
-PROFILE = "FASTRTPS_DEFAULT_PROFILES_FILE"
 IDLE_SECONDS, WARM_UP_SECONDS, REPORT_SECONDS = 5, 3, 120
 
 
 class Bench:
-    def __init__(self, frames: list[Image]) -> None:
+    def __init__(self, frames: list[Image], environment: dict[str, str]) -> None:
         self.node, self.frames = rclpy.create_node("bench"), cycle(frames)
         self.executor = rclpy.get_global_executor()
         self.executor.add_node(self.node)
@@ -37,11 +35,10 @@ class Bench:
         self.node.create_subscription(message_type("Decision"), "decision", self.hear, 100)
         self.sent: set[float] = set()
         self.latencies: dict[float, float] = {}
-        del os.environ[PROFILE]  # only the publisher needs it
         folder = Path(get_package_prefix("traffic_perception"), "lib", "traffic_perception")
         quiet = ["--ros-args", "--log-level", "error"]
         names = ("perception_node", "safety_arbiter_node")
-        self.nodes = [psutil.Popen([sys.executable, folder / name, *quiet], stdin=subprocess.DEVNULL) for name in names]
+        self.nodes = [psutil.Popen([sys.executable, folder / name, *quiet], env=environment) for name in names]
 
     def publish(self) -> None:
         frame = next(self.frames)
@@ -88,15 +85,16 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=30)
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID="57")
-    os.environ[PROFILE] = str(SHIPPED / "fastdds_shared_memory.xml")
+    os.environ.update(loopback(57))
+    nodes_environment = dict(os.environ)
+    os.environ.update(shared_memory())  # only the publisher needs it
     size = [int(side) for side in options.size.split("x")]
     with open_input(options.input) as recording:
         frames = [
             image_message(MESSAGES.header(0), cv2.resize(item.load(), size)) for item in islice(recording.frames(), 150)
         ]
     rclpy.init(args=[])
-    bench = Bench(frames)
+    bench = Bench(frames, nodes_environment)
     try:
         bench.run(options.rate, options.seconds)
     finally:

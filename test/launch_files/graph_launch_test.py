@@ -14,11 +14,10 @@ from launch.launch_description_sources import PythonLaunchDescriptionSource
 from launch_testing.actions import ReadyToTest
 
 from launch import LaunchDescription
+from traffic_perception.ros.environment import loopback
 
 sys.path[:0] = [str(Path(__file__).parents[1]), str(Path(__file__).parents[1] / "ros")]
-os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID=str(50 + os.getpid() % 10))
-if os.environ.get("ROS_DISTRO") == "humble":
-    os.environ["ROS_LOCALHOST_ONLY"] = "1"
+os.environ.update(loopback(50 + os.getpid() % 10))
 
 from pictures import film, write_folder  # noqa: E402
 from rig import GREEN, RED, UNKNOWN, Graph  # noqa: E402

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from traffic_perception.config_file import SHIPPED
+from traffic_perception.ros.environment import loopback, shared_memory
 
 DOMAINS = count(os.getpid())
 
@@ -17,13 +17,9 @@ def graph(tmp_path, monkeypatch):
         pytest.skip("ROS 2 is not there; ./run test sets it up")
     from rig import Graph
 
-    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    monkeypatch.delenv("ROS_STATIC_PEERS", raising=False)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        monkeypatch.setenv("ROS_LOCALHOST_ONLY", "1")
-    monkeypatch.setenv("ROS_DOMAIN_ID", str(10 + next(DOMAINS) % 40))
-    monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path / "log"))
-    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
+    environment = {**loopback(10 + next(DOMAINS) % 40), **shared_memory(), "ROS_LOG_DIR": str(tmp_path / "log")}
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
     graph = Graph(tmp_path)
     yield graph
     graph.close()

@@ -23,7 +23,7 @@ def state_named(name: str) -> str | None:
 def class_named(name: str) -> tuple[str, str | None] | None:
     """The kind and label that a class such as `Red Light`, `traffic sign` or `stop` means, if any."""
     name = tidy(name)
-    if name in (*SIGN_LABELS, OTHER_WITH_NUMBER):
+    if name in (*SIGN_LABELS, OTHER_WITH_NUMBER) or re.fullmatch(r"(end_of_)?speed_limit_\d+", name):
         return "sign", name
     if name in ("sign", "traffic_sign"):
         return "sign", None

@@ -13,11 +13,11 @@ import rclpy
 from ament_index_python import get_package_prefix
 from rclpy.parameter import Parameter
 
-from traffic_perception.config_file import SHIPPED
 from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
 from traffic_perception.messages import read_decision, seconds
 from traffic_perception.ros.conversions import message_type
+from traffic_perception.ros.environment import loopback, shared_memory
 from traffic_perception.ros.simulator import SimulatorNode
 from traffic_perception.sim.logbook import Logbook
 
@@ -40,11 +40,7 @@ class DemoNode(SimulatorNode):
 
 
 def drive(scenario: str, night: bool, logbook: Logbook, node_arguments: list[str]) -> None:
-    # On this machine only, and in a domain of its own: the demo must never steer anything real.
-    os.environ.update(ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST", ROS_DOMAIN_ID=str(60 + os.getpid() % 40))
-    os.environ.pop("ROS_STATIC_PEERS", None)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ.update(loopback(60 + os.getpid() % 40))
     executables = Path(get_package_prefix("traffic_perception"), "lib", "traffic_perception")
     with ExitStack() as stack:
         children = []
@@ -52,7 +48,7 @@ def drive(scenario: str, night: bool, logbook: Logbook, node_arguments: list[str
             command = [sys.executable, str(executables / name), "--ros-args", "--log-level", "error", *node_arguments]
             children.append(stack.enter_context(subprocess.Popen(command)))
             stack.callback(children[-1].send_signal, signal.SIGINT)
-        os.environ.setdefault("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
+        os.environ.update(shared_memory())
         rclpy.init(args=[])
         stack.callback(rclpy.try_shutdown)
         node = DemoNode(logbook)

@@ -1,6 +1,5 @@
 """What the launch files share."""
 
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,8 +9,9 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from launch import LaunchDescription
-from traffic_perception.config_file import SHIPPED, profile_path, read_config
+from traffic_perception.config_file import profile_path, read_config
 from traffic_perception.errors import InputError
+from traffic_perception.ros.environment import shared_memory
 from traffic_perception.settings import ArbiterSettings, CameraSettings, PerceptionSettings
 
 BAD_INPUT = 2  # a node's exit status
@@ -60,10 +60,7 @@ class Graph:
     def source(self, executable: str, values: Mapping[str, Any]) -> Any:
         """A node of ours that publishes the images. The launch ends with it."""
         self.arguments["camera"] = "image"
-        profile = os.environ.get("FASTRTPS_DEFAULT_PROFILES_FILE", str(SHIPPED / "fastdds_shared_memory.xml"))
-        return self.node(
-            executable, values, additional_env={"FASTRTPS_DEFAULT_PROFILES_FILE": profile}, on_exit=Shutdown()
-        )
+        return self.node(executable, values, additional_env=shared_memory(), on_exit=Shutdown())
 
     def perception(self) -> list[Any]:
         values = {
