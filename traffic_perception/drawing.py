@@ -17,7 +17,7 @@ CORNERS = {Color.RED: 8, Color.YELLOW: 3, Color.GREEN: 32}  # of the emblem; any
 def overlay(bgr: Image, seen: Observation, decision: Decision | None, caption: str = "") -> Image:
     scale = min(max(bgr.shape[1], WIDTHS[0]), WIDTHS[1]) / bgr.shape[1]
     picture: Image = cv2.resize(bgr, (round(bgr.shape[1] * scale), max(round(bgr.shape[0] * scale), 1)))
-    taken: list[Box] = []
+    taken = [light.box.scaled(scale, scale) for light in seen.lights if light.nearest]  # no tag may hide these
     for light in sorted(seen.lights, key=lambda light: not light.nearest):
         ink = INK.get(light.color, GREY) if light.nearest else GREY
         _mark(picture, light.box.scaled(scale, scale), f"{light.word} #{light.track}", ink, 1 + light.nearest, taken)
@@ -36,7 +36,7 @@ def _mark(picture: Image, box: Box, text: str, ink: tuple[int, int, int], thickn
     cv2.rectangle(picture, (left - 2, top - 2), (right + 2, bottom + 2), ink, thickness)
     width = cv2.getTextSize(text, FONT, 0.45, 1)[0][0] + 8
     x = max(min(left - 2, picture.shape[1] - width), 0)
-    for y in (top - 21, bottom + 4):  # above or below, or not at all: tags on top of each other say nothing
+    for y in (top - 21, bottom + 4):  # above or below, or not at all: overlapping tags say nothing
         tag = Box(x, y, x + width, y + 17)
         if y >= 0 and not any(tag.intersection(other) for other in taken):
             taken.append(tag)
