@@ -140,3 +140,16 @@ def test_a_replay_takes_the_vehicles_cameras(cli, tmp_path, frames):
 )
 def test_the_test_interfaces_have_upstreams_type_hashes(name, digest):
     assert bags.with_interfaces().hash_rihs01(name) == f"RIHS01_{digest}"
+
+
+def test_our_messages_keep_their_type_hashes():
+    """Users' bags hold these types. A change to one needs a migration, and a line in the changelog."""
+    hashes = {
+        "Decision": "65dd83632add00e2",
+        "GroupDecisions": "631b331966245822",
+        "LightState": "a0a53018b25b17d0",
+        "RegionArray": "bee34e5c00066543",
+        "TrafficLightArray": "06218da44680ab99",
+        "TrafficSignArray": "62bff65fe6afef2c",
+    }
+    assert {name: bags.typestore().hash_rihs01(f"traffic_perception/msg/{name}")[7:23] for name in hashes} == hashes
