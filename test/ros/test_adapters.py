@@ -57,6 +57,7 @@ def write_map(path, groups):
 def test_a_light_may_serve_several_groups(tmp_path):
     signals = SignalMap.read(write_map(tmp_path / "map.osm", {100: [1, 2, 3], 101: [3]}))
     assert (signals.set_of_light, signals.groups_of_set) == ({1: 1, 2: 1, 3: 3}, {1: [100], 3: [100, 101]})
+    assert [signals.sharing_a_light(group) for group in (100, 101, 7)] == [{100, 101}, {100, 101}, {7}]
     with pytest.raises(InputError, match="no traffic_light"):
         SignalMap.read(write_map(tmp_path / "map.osm", {}))
 

@@ -43,7 +43,9 @@ class AutowareNode(ManagedNode):
         self._strangers: set[int] = set()
         self._signals = self.create_publisher(self._array, "traffic_signals", 1)
         self.on(String, "direction", self._on_direction)
+        self._map = SignalMap({})
         if self.values["lanelet2_map"]:
+            self._map = SignalMap.read(Path(self.values["lanelet2_map"]).expanduser())
             self._regions = self.create_publisher(message_type("RegionArray"), "regions", 1)
             rois = message_type("tier4_perception_msgs/msg/TrafficLightRoiArray")
             self.on(rois, "rois", self._on_rois, qos_profile_sensor_data)
@@ -57,9 +59,7 @@ class AutowareNode(ManagedNode):
         self.start()
 
     def apply(self, values: Mapping[str, Any]) -> None:
-        settings = AutowareSettings.pick(values)
-        self._map = SignalMap.read(Path(settings.lanelet2_map).expanduser()) if settings.lanelet2_map else SignalMap({})
-        if self.values["group_id"] not in (0, settings.group_id):
+        if self.values["group_id"] not in (0, values["group_id"]):
             self._leave_junction()
 
     def _on_direction(self, message: Any) -> None:
@@ -117,13 +117,13 @@ class AutowareNode(ManagedNode):
         now, alive = self.now(), time.monotonic() - self._decided <= ARBITER_SILENCE
         direction = self._direction[0] if self._fresh(self._direction[1]) else None
         configured = [self.values["group_id"]] if self.values["group_id"] and self._named[1] == -math.inf else []
+        # The direction is for the junction ahead, not for those after it.
+        ahead = self._map.sharing_a_light(self._expected[0]) if self._expected else set()
         groups = []
         for group in dict.fromkeys((*self._expected, *self._decisions, *configured)):
             decision = self._decisions.get(group)
             decision = decision if decision and alive and now <= decision.valid_until else None
-            color, shape = lamp_for(
-                decision, direction if self._is_next(group) else None, self.values["unconfirmed_as"]
-            )
+            color, shape = lamp_for(decision, direction if group in ahead else None, self.values["unconfirmed_as"])
             status = self._element.FLASHING if decision and decision.flashing else self._element.SOLID_ON
             element = self._element(
                 color=getattr(self._element, color),
@@ -133,13 +133,6 @@ class AutowareNode(ManagedNode):
             )
             groups.append(self._group(traffic_light_group_id=group, elements=[element]))
         self._signals.publish(self._array(stamp=MESSAGES.time(now), traffic_light_groups=groups))
-
-    def _is_next(self, group: int) -> bool:
-        """The direction is for the junction ahead, not for those after it."""
-        ahead = self._expected[:1]
-        return group in ahead or any(
-            group in groups and ahead[0] in groups for groups in self._map.groups_of_set.values() if ahead
-        )
 
     def _diagnose(self) -> None:
         troubles = []

@@ -16,6 +16,14 @@ class SignalMap:
             light: first.setdefault(groups, light) for light, groups in sorted(groups_of_light.items())
         }
         self.groups_of_set = {light: sorted(groups) for groups, light in first.items()}
+        self._sharing: dict[int, set[int]] = {}
+        for groups in first:
+            for group in groups:
+                self._sharing.setdefault(group, set()).update(groups)
+
+    def sharing_a_light(self, group: int) -> set[int]:
+        """The group itself, and every other that one of its lights serves."""
+        return self._sharing.get(group, {group})
 
     @classmethod
     def read(cls, path: Path) -> "SignalMap":

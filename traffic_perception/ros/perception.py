@@ -104,7 +104,8 @@ class PerceptionNode(ManagedNode):
             stamps, work, latency = zip(*self._recent, strict=True)
             # Images carry no sequence number, so drops show only as gaps between stamps.
             gaps = [later - earlier for earlier, later in pairwise(stamps) if 0 < later - earlier < SILENCE]
-            self._dropped += sum(max(round(gap / median(gaps)) - 1, 0) for gap in gaps[max(len(gaps) - rate, 0) :])
+            period = median(gaps or [SILENCE])
+            self._dropped += sum(max(round(gap / period) - 1, 0) for gap in gaps[max(len(gaps) - rate, 0) :])
             self.report(
                 WARN if self._trouble else OK,
                 self._trouble or "Running",
