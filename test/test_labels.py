@@ -80,6 +80,16 @@ def test_coco_and_yolo_give_the_same_boxes(tmp_path):
         assert (boxes(frames), frames[0].path) == (wanted, tmp_path / "images/val/a.jpg")
 
 
+def test_a_yolo_polygon_counts_as_its_box(tmp_path):
+    write_image(tmp_path / "a.jpg", street("red"))
+    (tmp_path / "classes.txt").write_text("red\n")
+    (tmp_path / "a.txt").write_text("0 0.45 0.4 0.55 0.45 0.5 0.6\n")
+    assert boxes(read_frames(tmp_path)) == [("light", "red", [432, 216, 528, 324])]
+    (tmp_path / "a.txt").write_text("0 0.5 0.5 0.1 0.2 0.9\n")
+    with pytest.raises(InputError, match="line 1"):
+        read_frames(tmp_path)
+
+
 def test_a_light_class_that_we_cannot_read_is_not_skipped_silently(tmp_path):
     (tmp_path / "classes.txt").write_text("red\nGreenLeftArrow\n")
     with pytest.raises(InputError, match="GreenLeftArrow"):

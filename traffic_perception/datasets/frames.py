@@ -141,13 +141,18 @@ def _yolo_boxes(file: Path, image: Path, classes: dict[int, Class], class_count:
         if not line.strip():
             continue
         try:
-            index, x, y, across, down = (float(value.replace(",", ".")) for value in line.split())
-            if index not in range(class_count) or not all(0 <= value <= 1.01 for value in (x, y, across, down)):
+            index, *values = (float(value.replace(",", ".")) for value in line.split())
+            if index not in range(class_count) or len(values) < 4 or len(values) % 2:
+                raise ValueError
+            if not all(-0.01 <= value <= 1.01 for value in values):
                 raise ValueError
         except ValueError:
-            raise InputError(f"{file}, line {number}: expected a class, then x y width height from 0 to 1") from None
+            expected = "a class, then x y width height or a polygon's corners, from 0 to 1"
+            raise InputError(f"{file}, line {number}: expected {expected}") from None
+        xs, ys = values[::2], values[1::2]
+        box = Box.around(*values) if len(values) == 4 else Box(min(xs), min(ys), max(xs), max(ys))
         if named := classes.get(int(index)):
-            boxes.append(LabelledBox(named[0], Box.around(x, y, across, down).scaled(width, height), named[1]))
+            boxes.append(LabelledBox(named[0], box.scaled(width, height), named[1]))
     return tuple(boxes)
 
 
