@@ -103,6 +103,17 @@ def test_with_no_id_there_is_no_green_and_a_new_id_inherits_none(graph):
     told({8: STOP})
 
 
+def test_a_named_group_lasts_as_long_as_the_user_says(graph):
+    _, told, _ = start(graph, direction_timeout=10.0)
+    camera = graph.camera("red")
+    ids = graph.repeat("group_id", "std_msgs/msg/Int64", lambda: Int64(data=7))
+    told({7: STOP})
+    ids.cancel()
+    graph.next(camera.sent, 20)  # longer than the default
+    camera.lamps = "green"
+    told({7: STRAIGHT_ONLY})
+
+
 def test_detections(graph):
     lights, signs = (
         graph.listen(f"{name}/detections", "vision_msgs/msg/Detection2DArray") for name in ("lights", "signs")

@@ -63,6 +63,21 @@ def test_a_stopped_camera_or_process_ends_green_until_it_is_back(graph):
     graph.decides(GREEN)
 
 
+def test_an_overloaded_node_drops_old_frames(graph):
+    states = graph.listen("light_state", "LightState")
+    camera = graph.camera("green")
+    perception, _ = graph.start_both()
+    graph.decides(GREEN)
+    perception.send_signal(signal.SIGSTOP)
+    assert_green_ends_in_time(graph)
+    graph.next(camera.sent, 20)
+    camera.lamps, heard = None, len(states)
+    graph.next(graph.decisions, 3)
+    perception.send_signal(signal.SIGCONT)
+    graph.until(lambda: states[-1].header == camera.sent[-1])
+    assert len(states) - heard < 10
+
+
 def test_cameras_come_and_go_in_any_form(graph):
     graph.start_both()
     for lamps, color, form in (

@@ -33,6 +33,7 @@ class AutowareNode(ManagedNode):
             message_type(f"autoware_perception_msgs/msg/TrafficLight{name}")
             for name in ("GroupArray", "Group", "Element")
         )
+        self._hint_timeout = ArbiterSettings.pick(self.given).direction_timeout
         self._decisions: dict[int, Decision] = {}  # by group, the nearest first
         self._decided = -math.inf
         self._expected: list[int] = []
@@ -111,7 +112,7 @@ class AutowareNode(ManagedNode):
         self._decisions, self._decided = {group: decision} if group and usable else {}, time.monotonic()
 
     def _fresh(self, hinted: float) -> bool:
-        return abs(self.now() - hinted) <= ArbiterSettings.direction_timeout
+        return abs(self.now() - hinted) <= self._hint_timeout
 
     def _publish(self) -> None:
         now, alive = self.now(), time.monotonic() - self._decided <= ARBITER_SILENCE

@@ -24,7 +24,7 @@ class ManagedNode(LifecycleNode):
     def __init__(self, name: str) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.active = self.done = False
-        given = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
+        given = self.given = {name: parameter.value for name, parameter in self.get_parameters_by_prefix("").items()}
         refuse_misspelt(given, [*ALL_NAMES, "use_sim_time"])
         self.values: dict[str, Any] = {}
         groups: list[type[SettingsGroup]] = [NodeSettings, *self.groups]
