@@ -16,6 +16,14 @@ from torch import nn
 
 from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
+from traffic_perception.training.graph_edits import (
+    convolutions,
+    expose_features,
+    producers,
+    take_pixels_as_they_are,
+    upsample_by_copying,
+    widen_stem,
+)
 from traffic_perception.training.loop import Task
 from traffic_perception.training.networks import FromPixels
 from traffic_perception.vision.model import FORMAT_VERSION, INPUT_CONVENTION
@@ -45,7 +53,7 @@ def export(task: Task, kind: str, path: Path) -> None:
             opset_version=13,
             dynamo=False,
         )
-        first, *_, last = _convolutions(onnx.load(floats))
+        first, *_, last = convolutions(onnx.load(floats))
         whole_range = {"rmin": np.float32(0), "rmax": np.float32(1)}
         quantization.quantize_static(
             floats,
@@ -60,10 +68,11 @@ def export(task: Task, kind: str, path: Path) -> None:
         )
         logging.disable(logging.NOTSET)
         model = onnx.load(integers)
-    _take_pixels_as_they_are(model)
+    take_pixels_as_they_are(model)
     if kind == "light_state":
-        _widen_stem(model)
-        _expose_features(model)
+        widen_stem(model)
+        upsample_by_copying(model)
+        expose_features(model)
     metadata = {"format_version": FORMAT_VERSION, "kind": kind, "input": INPUT_CONVENTION, **task.metadata}
     onnx.helper.set_model_props(model, {key: json.dumps(value) for key, value in metadata.items()})
     onnx.save(model, path)
@@ -74,20 +83,20 @@ def load_weights(network: nn.Module, path: Path) -> None:
     """Fill a network from an exported file, so that any model of ours can be fine-tuned with nothing else."""
     model = onnx.load(path)
     stored = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in model.graph.initializer}
-    producers = _producers(model)
+    made_by = producers(model)
 
     def value(name: str) -> Any:
         if name in stored:
             return torch.tensor(stored[name])
-        integers, scale, _ = (stored[part] for part in producers[name].input)  # weights have no zero offset
+        integers, scale, _ = (stored[part] for part in made_by[name].input)  # weights have no zero offset
         return torch.tensor(integers * scale.reshape(-1, *[1] * (integers.ndim - 1))).float()
 
     layers = [module for module in network.modules() if isinstance(module, nn.Conv2d)]
     norms = [module for module in network.modules() if isinstance(module, nn.BatchNorm2d)]
     try:
-        for layer, norm, node in zip(layers, [*norms, None], _convolutions(model), strict=True):
+        for layer, norm, node in zip(layers, [*norms, None], convolutions(model), strict=True):
             weight, bias = value(node.input[1]), value(node.input[2])
-            if weight.shape[1:] == (12, 4, 1):  # see _widen_stem
+            if weight.shape[1:] == (12, 4, 1):  # see widen_stem
                 weight = weight.reshape(-1, 4, 3, 4).permute(0, 2, 3, 1)
             if weight.shape != layer.weight.shape:
                 raise ValueError
@@ -101,46 +110,3 @@ def load_weights(network: nn.Module, path: Path) -> None:
             norm.bias.copy_(bias)
     except (ValueError, LookupError):
         raise InputError(f"{path} has another network than `train` makes, so it cannot be fine-tuned") from None
-
-
-def _convolutions(model: Any) -> list[Any]:
-    return [node for node in model.graph.node if node.op_type == "Conv"]
-
-
-def _producers(model: Any) -> dict[str, Any]:
-    return {name: node for node in model.graph.node for name in node.output}
-
-
-def _take_pixels_as_they_are(model: Any) -> None:
-    """Dividing by 255 and quantising again gives the same bytes back, at the cost of three passes over the frame."""
-    producers = _producers(model)
-    dequantize = producers[_convolutions(model)[0].input[0]]
-    node = producers[dequantize.input[0]]
-    while node.op_type != "Transpose":
-        model.graph.node.remove(node)
-        node = producers[node.input[0]]
-    dequantize.input[0] = node.output[0]
-    model.graph.node.remove(producers["/Constant_output_0"])  # the 255
-
-
-def _widen_stem(model: Any) -> None:
-    """onnxruntime's fast int8 kernel needs channels in fours. Four pixels side by side are twelve, with no copy."""
-    stem, producers = _convolutions(model)[0], _producers(model)
-    filters = next(tensor for tensor in model.graph.initializer if tensor.name == producers[stem.input[1]].input[0])
-    widened = onnx.numpy_helper.to_array(filters).transpose(0, 3, 1, 2).reshape(-1, 12, 4, 1)
-    filters.CopyFrom(onnx.numpy_helper.from_array(widened, filters.name))
-    for attribute in stem.attribute:
-        if attribute.name in ("kernel_shape", "strides"):
-            attribute.ints[1] = 1
-    model.graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, 0, -1, 12], np.int64), "in_fours"))
-    producers[producers[stem.input[0]].input[0]].input[0] = "wide_pixels"
-    model.graph.node.insert(0, onnx.helper.make_node("Reshape", ["images", "in_fours"], ["wide_pixels"]))
-    del model.graph.value_info[:]
-
-
-def _expose_features(model: Any) -> None:
-    """The last hidden layer as a second output, for `explain`."""
-    quantized = _producers(model)[_convolutions(model)[-1].input[0]].input[0]
-    model.graph.node.append(onnx.helper.make_node("Transpose", [quantized], ["features"], perm=[0, 2, 3, 1]))
-    shape = ["batch", "rows", "columns", "channels"]
-    model.graph.output.append(onnx.helper.make_tensor_value_info("features", onnx.TensorProto.UINT8, shape))
