@@ -11,6 +11,8 @@
     threads: 1
     # onnxruntime providers by preference, with commas: CPU, OpenVINO, CUDA, TensorRT.
     providers: "CPU"
+    # Zoom for the scene network: more sees further, less is faster.
+    scene_scale: 1.0
     # Least detector score of a light or sign that is read.
     min_score: 0.3
     # Most lights read in a frame. Faint ones, then greens, are dropped first.

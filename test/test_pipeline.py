@@ -101,6 +101,22 @@ def test_a_frame_full_of_greens_cannot_crowd_out_a_red():
     assert "green" not in colors(results)
 
 
+@pytest.mark.parametrize("height", [150, 220, 330, 460])
+@pytest.mark.parametrize(("near", "far"), [("red", "green"), ("green", "red")])
+def test_a_head_that_fills_the_frame_governs(height, near, far):
+    frames = [frame.copy() for frame in film((far, 4))]
+    for frame in frames:
+        draw_head(frame, Box.around(200, 250, height * 0.36, height), [near], HeadStyle())
+    assert colors(decide(frames))[-1] == near
+
+
+def test_scene_scale_sees_further():
+    frame = np.full((2160, 3840, 3), (200, 170, 140), np.uint8)
+    draw_head(frame, Box.around(1900, 900, 7, 20), ["red"], HeadStyle())
+    near, far = (Pipeline(PerceptionSettings(scene_scale=scale)).process(frame, 0.0) for scale in (0.5, 3))
+    assert (near.state.color, far.state.color) == (Color.NONE, Color.RED)
+
+
 def test_only_heads_inside_regions_govern():
     frames = [frame.copy() for frame in film(("green", 5))]
     for frame in frames:

@@ -64,13 +64,15 @@ def execute(options: Namespace) -> int:
             if index == 0:
                 for _ in range(WARM_UP):
                     process()
-                stopwatch.times.clear()
+                stopwatch.running.clear()
             if options.stills or index == 0:
                 pipeline.reset()
             result = process()
+            stopwatch.lap()
             objects.append((len(result.lights), len(result.signs)))
             for _ in range(BLOCK if peer and index % BLOCK == 0 else 0):
                 peer()
+                stopwatch.lap()
 
     lights, signs = np.mean(objects, 0)
     frames = f"{len(objects)}{'' if options.input else ' simulated'} frames of {bgr.shape[1]}x{bgr.shape[0]}"
@@ -94,6 +96,13 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.times: dict[str, list[float]] = defaultdict(list)
+        self.running: dict[str, float] = defaultdict(float)
+
+    def lap(self) -> None:
+        """A stage may run more than once for a frame, so its times are summed until now."""
+        while self.running:
+            name, seconds = self.running.popitem()
+            self.times[name].append(seconds)
 
     def attach(self, owner: object, method: str, name: str) -> None:
         setattr(owner, method, self.timed(getattr(owner, method), name))
@@ -102,7 +111,7 @@ class Stopwatch:
         def wrapper(*arguments: Any, **keywords: Any) -> Any:
             started = time.perf_counter()
             result = action(*arguments, **keywords)
-            self.times[name].append(time.perf_counter() - started)
+            self.running[name] += time.perf_counter() - started
             return result
 
         return wrapper

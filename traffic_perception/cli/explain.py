@@ -38,7 +38,7 @@ def execute(options: Namespace) -> int:
 def explanation(bgr: Image, perception: Perception) -> Image:
     assert perception.lights and perception.signs
     lights, signs, scene = perception.lights.model, perception.signs.model, perception.scene
-    found, heat = scene.detect(bgr), sigmoid(scene.maps(bgr))
+    found, heat = scene.detect(bgr), sigmoid(scene.maps(bgr, scene.pixels))
     cards = []
     for item in found.lights[:12]:
         light = lights.read([crop := lights.cut(bgr, item.box)], proposed=True)[0]

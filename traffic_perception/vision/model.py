@@ -94,8 +94,10 @@ def open_session(path: Path, settings: PerceptionSettings) -> Any:
     options.intra_op_num_threads = settings.threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or idle threads burn their cores
     options.log_severity_level = 4  # failures come as exceptions
+    # OpenVINO has threads of its own, and would take every core.
+    provider_options = [{"num_of_threads": str(settings.threads)} if "OpenVINO" in name else {} for name in providers]
     try:
-        session = onnxruntime.InferenceSession(str(path), options, providers=providers)
+        session = onnxruntime.InferenceSession(str(path), options, providers, provider_options)
     except Exception as error:
         raise InputError(f"{path} is not a usable ONNX model: {error}") from error
     session.disable_fallback()

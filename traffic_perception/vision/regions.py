@@ -26,7 +26,7 @@ def look_closer(model: SceneModel, bgr: Image, regions: Sequence[Region], found:
         if min(window.width, window.height) < WINDOW[0] / 4:
             continue
         rows, columns = window.slices()
-        for light in model.detect(bgr[rows, columns], min(round(window.area * 1.5), WINDOW[1] ** 2)).lights:
+        for light in model.detect_at(bgr[rows, columns], min(round(window.area * 1.5), WINDOW[1] ** 2)).lights:
             light = replace(light, box=light.box.shifted(columns.start, rows.start))
             twins = [other for other in found if same_object(light.box, other.box)]
             if _holds(region.box, light.box) and all(light.score > twin.score for twin in twins):

@@ -16,6 +16,9 @@ from traffic_perception.vision.model import Model, sigmoid
 SURELY = 0.85
 MOST_CELLS = 400  # bounds the work on a frame of noise
 SAME_OBJECT = 0.45  # share of the smaller of two boxes that they have in common
+THUMBNAIL = 16  # times fewer pixels
+LARGE, LEAST_LARGE_SCORE = 5.3, 0.45  # cells of the thumbnail, which is nearly a third of a 16:9 frame's height
+TWINS = 0.3  # IoU
 
 
 @dataclass(frozen=True)
@@ -41,34 +44,51 @@ class SceneModel:
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = Model("light_state", settings)
         self.model.require_labels(SCENE_CHANNELS)
-        self.pixels = self.model.entry("pixels", int)
+        self.pixels = round(self.model.entry("pixels", int) * settings.scene_scale**2)
         self._least_logit = math.log(settings.min_score / (1 - settings.min_score))
 
-    def maps(self, bgr: Image, pixels: int | None = None) -> Floats:
+    def detect(self, bgr: Image) -> Scene:
+        """The objects of a frame. Those too large for the network are found in a thumbnail."""
+        usual = self.detect_at(bgr, self.pixels)
+        large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
+        return Scene(*map(_merged, usual, large))
+
+    def detect_at(self, bgr: Image, pixels: int) -> Scene:
+        return self._objects(self.maps(bgr, pixels), bgr)
+
+    def maps(self, bgr: Image, pixels: int) -> Floats:
         """The network's raw output, with the channels of SCENE_CHANNELS."""
-        return np.asarray(self.model.run(fit_frame(bgr, pixels or self.pixels)[None])[0])
+        return np.asarray(self.model.run(fit_frame(bgr, pixels)[None])[0])
 
-    def detect(self, bgr: Image, pixels: int | None = None) -> Scene:
-        maps = self.maps(bgr, pixels)
-        height, width = bgr.shape[:2]
-        return Scene(self._objects(maps, 0, width, height), self._objects(maps, 1, width, height))
-
-    def _objects(self, maps: Floats, channel: int, width: int, height: int) -> list[Detection]:
+    def _objects(self, maps: Floats, bgr: Image, least_cells: float = 0) -> Scene:
         """The hottest cells first, each dropped if it describes an object already found."""
-        rows, columns = np.nonzero(maps[..., channel] > self._least_logit)
-        order = np.argsort(-maps[rows, columns, channel], kind="stable")[:MOST_CELLS]
-        rows, columns = rows[order], columns[order]
-        cells = maps[rows, columns]
-        cell_size = (width / maps.shape[1], height / maps.shape[0])
-        centers = (np.stack([columns, rows], 1) + 0.5 + cells[:, 2:4]) * cell_size
-        halves = np.exp(np.minimum(cells[:, 4:6], 6)) * cell_size / 2
-        corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
-        found: list[Detection] = []
-        for edges, chances in zip(corners.tolist(), sigmoid(cells).tolist(), strict=True):
-            box = Box(*edges)
-            if min(box.width, box.height) >= 1 and not any(same_object(box, other.box) for other in found):
-                found.append(Detection(box, chances[channel], tuple(chances[6:9]), chances[9]))
-        return found
+        scene, (height, width) = Scene([], []), bgr.shape[:2]
+        flat = maps.reshape(-1, maps.shape[2])
+        for kind, found in enumerate(scene):
+            hot = np.flatnonzero(flat[:, kind] > self._least_logit)
+            if not len(hot):
+                continue
+            hot = hot[np.argsort(-flat[hot, kind], kind="stable")[:MOST_CELLS]]
+            cells, cell_size = flat[hot], (width / maps.shape[1], height / maps.shape[0])
+            centers = (np.stack(np.divmod(hot, maps.shape[1])[::-1], 1) + 0.5 + cells[:, 2:4]) * cell_size
+            sides = np.exp(np.minimum(cells[:, 4:6], 6))
+            halves = sides * cell_size / 2
+            corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
+            wanted = (sides.max(1) >= least_cells) & ((corners[:, 2:] - corners[:, :2]).min(1) >= 1)
+            for edges, chances in zip(corners[wanted].tolist(), sigmoid(cells[wanted]).tolist(), strict=True):
+                box = Box(*edges)
+                if not any(same_object(box, other.box) for other in found):
+                    found.append(Detection(box, chances[kind], tuple(chances[6:9]), chances[9]))
+        return scene
+
+
+def _merged(usual: list[Detection], large: list[Detection]) -> list[Detection]:
+    """Of two boxes on one object the better stays. A large one hides no smaller ones: it may be a mistake."""
+    for item in large:
+        twins = [other for other in usual if item.box.iou(other.box) > TWINS]
+        if item.score >= LEAST_LARGE_SCORE and all(item.score > twin.score for twin in twins):
+            usual = sorted([item, *(other for other in usual if other not in twins)], key=lambda found: -found.score)
+    return usual
 
 
 def same_object(one: Box, other: Box) -> bool:
