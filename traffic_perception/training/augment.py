@@ -24,6 +24,8 @@ def relight(bgr: Image, gains: tuple[float, ...], gamma: float = 1.0, haze: floa
 def photograph(bgr: Image, rng: Random, blur: float = 1.0) -> Image:
     """The same scene through another camera. Hues move too little to turn one lamp colour into another."""
     exposure, cast = log_uniform(rng, 0.65, 1.5), 0.2 if rng.random() < 0.25 else 0.06
+    if rng.random() < 0.15 and bgr[::4, ::4].mean() > 50:  # exposed for the sky
+        exposure *= rng.uniform(0.35, 0.7)
     gains = tuple(exposure * (1 + rng.uniform(-cast, cast)) for _ in range(3))
     haze = rng.uniform(0, 0.55) if rng.random() < 0.18 else 0.0
     bgr = relight(bgr, gains, log_uniform(rng, 0.7, 1.4), haze, rng.uniform(0.3, 1))

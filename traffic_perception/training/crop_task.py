@@ -38,7 +38,8 @@ class CropTask(ABC):
         }
         counts = self.counts()
         # Rare classes are drawn more often, but not so often that their few pictures are learnt by heart.
-        self.weights = list(accumulate(crop.source.weight / (counts[crop.label] + 150) ** 0.4 for crop in crops))
+        shares = (crop.weight * crop.source.weight / (counts[crop.label] + 150) ** 0.4 for crop in crops)
+        self.weights = list(accumulate(shares))
 
     @abstractmethod
     def sample(self) -> tuple[Image, Crop]:

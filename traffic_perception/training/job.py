@@ -79,7 +79,7 @@ class Training:
 
     def _own_sources(self) -> Sequence[Source]:
         crops = {"light_state": (), "light_color": self.recipe.light_crops, "sign": self.recipe.sign_crops}
-        return (*crops[self.kind], *self.recipe.frames)
+        return (*crops[self.kind], *(source for source in self.recipe.frames if not source.unlabelled))
 
     def _score(self, source: Source) -> Outcome:
         settings = replace(self.settings, **{f"{self.kind}_model": str(self.out)})  # type: ignore[arg-type]

@@ -48,7 +48,7 @@ class Patches:
             for source, frames in self.frames.items()
         }
         self.interest = {
-            source: list(accumulate(INTEREST.get(light_kind(box.label or ""), 1.0) for _, box in subjects))
+            source: list(accumulate(_interest(box, source) for _, box in subjects))
             for source, subjects in self.subjects.items()
         }
         self.heads = [crop for source in recipe.light_crops for crop in load_crops(source)]
@@ -133,6 +133,10 @@ class Patches:
         box = Box.around(*center, size * self.rng.uniform(0.8, 1.05), size)
         paste(image, sprite, box)
         return LabelledBox("sign", box, label)
+
+
+def _interest(box: LabelledBox, source: Source) -> float:
+    return 0.02 if source.faint and not box.label else INTEREST.get(light_kind(box.label or ""), 1.0)
 
 
 def _paste_head(image: Image, crop: Crop, center: tuple[float, float], size: float) -> LabelledBox:

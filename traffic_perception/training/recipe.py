@@ -18,11 +18,13 @@ class Source:
     path: Path
     weight: float = 1.0
     every: int = 1  # thins out consecutive frames
-    exhaustive: bool = False  # every light is boxed, so whatever else looks like one is a true negative
+    exhaustive: bool = False  # every object of its kinds is boxed, so whatever else looks like one is a true negative
     faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught
+    unlabelled: bool = False  # a folder of level dashcam frames, which the shipped models label
     borrow: bool = True  # the shipped models may help to prepare it
     sign_free: bool = False  # frames from a country whose signs, stop and the like apart, are not ours
-    shapes: bool = False  # labels tell arrows from circles
+    shapes: bool = False  # labels tell arrows from circles, in each colour that has an arrow among them
+    suspect: bool = False  # red crops that glow plainly green are mislabelled
     square: bool = False  # crops show a head's surroundings too
     hold_out: bool = False  # one crop in 25, for validation
     leave_out: str | None = None  # files whose name contains this

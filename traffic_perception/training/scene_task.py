@@ -23,6 +23,7 @@ HEAT, BOX, COLOR, GOVERNS = slice(0, 2), slice(2, 6), slice(6, 9), 9
 NOT_SOUGHT = ("off", "pedestrian", "not_a_light", "not_a_sign")
 BATCH_PIXELS = 30 * 192 * 192
 SMALLEST = 6  # pixels; a smaller box is neither demanded nor forbidden
+FAR = 14  # pixels
 # How far an unboxed place counts as empty, where the source boxes some of that kind or none of it.
 PARTLY_BOXED, NOT_BOXED = 0.5, 0.04
 
@@ -46,7 +47,8 @@ class SceneTask:
         heat = maps[..., HEAT].sigmoid()
         surprise = functional.binary_cross_entropy_with_logits(maps[..., HEAT], target[..., HEAT], reduction="none")
         heat_loss = (surprise * (heat - target[..., HEAT]) ** 2 * weight[..., HEAT]).sum()
-        self._remember_mistakes(patches, (heat.detach() * (target[..., HEAT] == 0) * (weight[..., HEAT] == 1))[..., 0])
+        empty = (target[..., 0] == 0) & (weight[..., 0] == 1)
+        self._remember_mistakes(patches, heat.detach()[..., 0] * (empty & ~_far_green(maps.detach())))
 
         found = heat[target[..., HEAT] == 1] > 0.4  # the share of objects found stands for accuracy
         occupied = weight[..., BOX.start] > 0
@@ -70,6 +72,12 @@ class SceneTask:
             if score > 0.35:
                 row, column = divmod(cell, false_heat.shape[2])
                 self.patches.remember_mistake(patch, (column + 0.5) * STRIDE, (row + 0.5) * STRIDE)
+
+
+def _far_green(maps: Tensor) -> Tensor:
+    """An unboxed speck of green is more often a light that the labels missed than a mistake."""
+    small = maps[..., 4:6].amax(-1) < math.log(FAR / STRIDE)
+    return small & (maps[..., COLOR].argmax(-1) == COLORS.index("green"))
 
 
 def targets(patch: Patch) -> Floats:

@@ -1,20 +1,20 @@
 """A recipe's sources, read into memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from random import Random
 from zlib import crc32
 
 import cv2
 
-from traffic_perception.camera.files import read_image
+from traffic_perception.camera.files import find_images, read_image
 from traffic_perception.datasets.crops import read_crops
 from traffic_perception.datasets.frames import read_frames
-from traffic_perception.datasets.labelled import LabelledBox, LabelledCrop, LabelledFrame
+from traffic_perception.datasets.labelled import LabelledCrop, LabelledFrame
 from traffic_perception.datasets.names import OTHER_WITH_NUMBER
 from traffic_perception.geometry import Box, Image
-from traffic_perception.pipeline import Perception
 from traffic_perception.training.augment import log_uniform
+from traffic_perception.training.pseudo_labels import Labeller
 from traffic_perception.training.recipe import Source
 
 HEAD_IN_SQUARE = (0.42, 0.88)  # the usual width and height of a head in a square crop
@@ -26,24 +26,19 @@ class Crop:
     box: Box
     label: str
     source: Source
+    weight: float = 1.0  # how much more often it is drawn than others of its source
+    excluded: frozenset[str] = frozenset()  # if there are any, all that is known is that it is none of these
 
 
 def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
-    frames = read_frames(source.path)[:: source.every]
-    perception = None if all(frame.kinds for frame in frames) else Perception(signs=False)
-    for frame in frames:
+    if source.unlabelled:
+        frames = [LabelledFrame(path, (), frozenset()) for path in find_images(source.path)]
+    else:
+        frames = read_frames(source.path)
+    labeller = None if all(frame.kinds for frame in frames) else Labeller()
+    for frame in frames[:: source.every]:
         image = read_image(frame.path)
-        yield image, _boxed(frame, image, perception) if perception and not frame.kinds else frame
-
-
-def _boxed(frame: LabelledFrame, image: Image, perception: Perception) -> LabelledFrame:
-    """A frame labelled only with its state takes the shipped models' boxes, and that state for the governing ones."""
-    perception.reset()
-    lights = () if frame.state == "none" else perception.observe(image, 0.0).lights
-    boxes = tuple(LabelledBox("light", light.box, frame.state if light.governs else None) for light in lights)
-    # If its light was missed, the frame must not teach that there is none.
-    known = frame.state == "none" or any(box.label for box in boxes)
-    return replace(frame, boxes=boxes, kinds=frozenset(["light"] if known else []))
+        yield image, labeller.label(frame, image) if labeller and not frame.kinds else frame
 
 
 def held_out(crop: LabelledCrop) -> bool:
@@ -63,10 +58,10 @@ def load_crops(source: Source) -> Iterator[Crop]:
         yield Crop(image, box, "other" if crop.label == OTHER_WITH_NUMBER else crop.label, source)
 
 
-def cut(image: Image, box: Box, label: str, source: Source) -> Crop:
+def cut(image: Image, box: Box, label: str, source: Source, weight: float = 1.0) -> Crop:
     """An object from a frame, with enough of its surroundings to vary the margin."""
-    rows, columns = Box.around(*box.center, 2 * box.size, 2 * box.size).slices()
-    return Crop(image[rows, columns].copy(), box.shifted(-columns.start, -rows.start), label, source)
+    rows, columns = Box.around(*box.center, 3 * box.size, 3 * box.size).slices()
+    return Crop(image[rows, columns].copy(), box.shifted(-columns.start, -rows.start), label, source, weight)
 
 
 def distractions(image: Image, frame: LabelledFrame, rng: Random, count: int) -> list[Box]:

@@ -1,11 +1,12 @@
-steps: 22000
+steps: 48000
 light_crops:  # a weight is how much more often each of the source's crops is drawn
   - {path: light_crops/mit/train, weight: 2, hold_out: true}
   - {path: light_crops/mixed/train, weight: 1, shapes: true, square: true, hold_out: true}
-  - {path: light_crops/china/train, weight: 2, hold_out: true}
+  - {path: light_crops/china/train, weight: 2, suspect: true, hold_out: true}
 frames:
   - {path: frames/bdd/train.json, weight: 1.2, shapes: true, exhaustive: true}
-  - {path: frames/dtld/train.json}
+  - {path: frames/bdd/unlabelled, weight: 0.5, unlabelled: true, exhaustive: true}
+  - {path: frames/dtld/train.json, weight: 1.3}
   - {path: frames/lisa/train.json, weight: 0.5, every: 2}
   - {path: frames/s2tld/train.json}
-  - {path: frames/japan/train.json, weight: 2.5}
+  - {path: frames/japan/train.json, weight: 2.5, exhaustive: true}

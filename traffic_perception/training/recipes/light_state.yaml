@@ -1,11 +1,12 @@
-steps: 47000
+steps: 90000
 frames:  # a weight is the source's share of the patches
-  - {path: frames/bdd/train.json, weight: 52, exhaustive: true, faint: true}
-  - {path: frames/dtld/train.json, weight: 13}
-  - {path: frames/lisa/train.json, weight: 7, every: 2}
+  - {path: frames/bdd/train.json, weight: 43, exhaustive: true, faint: true}
+  - {path: frames/bdd/unlabelled, weight: 13, unlabelled: true, exhaustive: true, faint: true}
+  - {path: frames/dtld/train.json, weight: 14}
+  - {path: frames/lisa/train.json, weight: 6, every: 2}
   - {path: frames/s2tld/train.json, weight: 3}
-  - {path: frames/japan/train.json, weight: 8}
-  - {path: frames/carla/train.json, weight: 4, every: 2}
+  - {path: frames/japan/train.json, weight: 11, exhaustive: true}
+  - {path: frames/carla/train.json, weight: 3, every: 2}
   - {path: frames/gtsdb/train.json, weight: 13}
 light_crops:  # pasted into the patches
   - {path: light_crops/mit/train}

@@ -1,0 +1,49 @@
+"""Boxes from the shipped models, for frames that have none."""
+
+from dataclasses import replace
+
+from traffic_perception.datasets.labelled import LabelledBox, LabelledFrame
+from traffic_perception.geometry import Box, Image
+from traffic_perception.pipeline import Perception
+from traffic_perception.settings import PerceptionSettings
+from traffic_perception.vision.labels import COLORS
+
+FAINTEST = 0.15  # least score of a place that might hold a light
+SURE_SCORE, SURE_READING = 0.6, 0.9
+
+
+class Labeller:
+    def __init__(self) -> None:
+        self._by_state = Perception(signs=False)
+        self._searching = Perception(PerceptionSettings(min_score=FAINTEST), signs=False)
+
+    def label(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
+        return self._with_state(frame, image) if frame.state else self._unlabelled(frame, image)
+
+    def _with_state(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
+        """The governing heads take the frame's state."""
+        self._by_state.reset()
+        lights = () if frame.state == "none" else self._by_state.observe(image, 0.0).lights
+        boxes = tuple(LabelledBox("light", light.box, frame.state if light.governs else None) for light in lights)
+        # If its light was missed, the frame must not teach that there is none.
+        known = frame.state == "none" or any(box.label for box in boxes)
+        return replace(frame, boxes=boxes, kinds=frozenset(["light"] if known else []))
+
+    def _unlabelled(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
+        """Where both networks are sure, their word counts. A box without a label is neither taught nor forbidden."""
+        assert self._searching.lights
+        model = self._searching.lights.model
+        found = self._searching.scene.detect(image).lights
+        boxes = []
+        for item, read in zip(found, model.read([model.cut(image, item.box) for item in found], True), strict=True):
+            word, sure = read.color.word, read.confidence > SURE_READING
+            if (word != "green" and _on_the_road(item.box, len(image))) or (sure and word == "not_a_light"):
+                continue
+            sure &= word not in COLORS or (item.score > SURE_SCORE and item.color is read.color)
+            boxes.append(LabelledBox("light", item.box, word if sure else None))
+        return replace(frame, boxes=tuple(boxes), kinds=frozenset(["light"]))
+
+
+def _on_the_road(box: Box, height: int) -> bool:
+    """Through a level dashcam, a head hangs above the horizon, and the further above the larger it looks."""
+    return box.center[1] + 3 * min(box.size, 0.08 * height) > 0.72 * height
