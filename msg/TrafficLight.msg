@@ -8,7 +8,7 @@ uint8 PEDESTRIAN=6
 uint8 NOT_A_LIGHT=7
 
 Box box              # the housing, or at night its glow
-float32 score        # 0 to 1, the detector's
+float32 score        # 0 to 1, how sure both networks are that it is there
 uint32 track         # the same from frame to frame; starts at 1
 uint8 color          # by the colour model; red with anything else is RED
 float32 confidence   # 0 to 1, in that colour

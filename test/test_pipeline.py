@@ -110,6 +110,15 @@ def test_a_head_that_fills_the_frame_governs(height, near, far):
     assert colors(decide(frames))[-1] == near
 
 
+@pytest.mark.parametrize("lit", [["red", "green"], ["yellow", "green"], ["red", "yellow", "green"]])
+@pytest.mark.parametrize("height", [30, 60, 120])
+def test_a_faulty_head_that_shows_green_beside_a_stop_is_not_green(lit, height):
+    frames = [frame.copy() for frame in film(("off", 5))]
+    for frame in frames:
+        draw_head(frame, Box.around(300, 150, height * 0.36, height), lit, HeadStyle())
+    assert set(colors(decide(frames))) <= {"red", "yellow"}
+
+
 def test_scene_scale_sees_further():
     frame = np.full((2160, 3840, 3), (200, 170, 140), np.uint8)
     draw_head(frame, Box.around(1900, 900, 7, 20), ["red"], HeadStyle())

@@ -21,6 +21,12 @@ def relight(bgr: Image, gains: tuple[float, ...], gamma: float = 1.0, haze: floa
     return cv2.LUT(bgr, (table * 255).astype(np.uint8)[None])
 
 
+def long_exposure(bgr: Image, rng: Random) -> Image:
+    """A dashcam's night as a phone shows it, where street lamps and tail lights bloom just as signals do."""
+    warmth, gain = rng.uniform(0, 0.25), rng.uniform(1.4, 3)
+    return relight(bgr, (gain * (1 - warmth), gain, gain * (1 + warmth)), rng.uniform(0.9, 1.4))
+
+
 def photograph(bgr: Image, rng: Random, blur: float = 1.0) -> Image:
     """The same scene through another camera. Hues move too little to turn one lamp colour into another."""
     exposure, cast = log_uniform(rng, 0.65, 1.5), 0.2 if rng.random() < 0.25 else 0.06

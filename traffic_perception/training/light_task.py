@@ -16,7 +16,7 @@ from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box, Image
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform, relight
+from traffic_perception.training.augment import log_uniform, long_exposure, relight
 from traffic_perception.training.crop_task import CropTask
 from traffic_perception.training.lamp_edits import faded, recoloured
 from traffic_perception.training.networks import CropNetwork
@@ -28,12 +28,7 @@ from traffic_perception.vision.scene import SceneModel
 
 SMALLEST, SURELY_LABELLED = 8, 16  # pixels
 SAME_HEAD = 0.4  # IoU
-CONTEXT = 3.0  # the side of the view from afar, in head sizes
-MADE, RECOLOURED, AFAR = (
-    Source(Path("made"), shapes=True),
-    Source(Path("recoloured"), square=True),
-    Source(Path("afar")),
-)
+MADE, RECOLOURED = Source(Path("made"), shapes=True), Source(Path("recoloured"), square=True)
 GREEN = LIGHT_KINDS.index("green")
 
 
@@ -47,10 +42,8 @@ class LightTask(CropTask):
         if unknown := {name for crop in crops for name in crop.label.split("+")} - {*LIGHT_KINDS, *LAMPS}:
             raise InputError(f"These are not light labels: {', '.join(sorted(unknown))}")
         super().__init__(crops, LIGHT_LABELS, margin=0.2, rng=rng)
-        self.metadata["context"] = CONTEXT
         self.backgrounds = [crop for crop in crops if crop.label == "not_a_light"] or crops
         self.green_arrows = [crop for crop in crops if crop.label in LAMPS[-3:]]
-        self.scenes = set(recipe.frames)
         self.shaped = {(MADE, color) for color in COLORS} | {
             (crop.source, light_kind(lamp))
             for crop in crops
@@ -67,20 +60,16 @@ class LightTask(CropTask):
             crop = self._drawn() if chance < 0.26 else self.real_crop()
         night = crop.image[::3, ::3].mean() < 70
         if night and crop.label in ("not_a_light", "red", "green") and rng.random() < 0.15:
-            # As a phone exposes the night, when tail lights bloom just as signals do.
-            crop = replace(crop, image=relight(crop.image, (rng.uniform(1.3, 2.5),) * 3, rng.uniform(0.9, 1.4)))
+            crop = replace(crop, image=long_exposure(crop.image, rng))
         elif crop.box.size > 20 and rng.random() < 0.1:
             crop = faded(crop, rng)
         if mirror := rng.random() < 0.5:
             crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
-        if (crop.source in self.scenes or crop.source is MADE) and rng.random() < 0.35:
-            # From afar, which shows what the lamp is part of, though not its shape.
-            image = self.shoot(crop, _square(crop.box, CONTEXT * rng.uniform(0.8, 1.15)), mirror, smallest=32)
-            return image, replace(crop, source=AFAR)
         margin = rng.triangular(-0.08, 0.4, 0.14)
         margins = (margin + rng.uniform(-0.05, 0.15), margin)
-        if rng.random() < (0.5 if crop.source.square else 0.1):
-            margins = _square(crop.box, 1.14)
+        if rng.random() < (0.5 if crop.source.square else 0.1):  # a square with the head's surroundings
+            side = 1.14 * crop.box.size
+            margins = ((side / crop.box.width - 1) / 2, (side / crop.box.height - 1) / 2)
         image = self.shoot(crop, margins, mirror, smallest=24 if "_" in crop.label else 12)
         # A mirrored straight arrow is straight, but a rotated one is not: only plain heads are laid on their side.
         turned = crop.source.shapes and crop.label in LIGHT_KINDS and crop.label != "pedestrian" and rng.random() < 0.1
@@ -101,8 +90,6 @@ class LightTask(CropTask):
 
     def _trust(self, crop: Crop, color: str) -> float:
         """How far the label holds for the lamps of one colour."""
-        if crop.source is AFAR:
-            return 0
         if (crop.source, color) in self.shaped or crop.source is RECOLOURED:
             return 1
         if color in crop.label:  # most likely a circle, which is a safe guess for a stop but not for a green
@@ -112,9 +99,9 @@ class LightTask(CropTask):
 
     def _drawn(self) -> Crop:
         rng, background = self.rng, self.rng.choice(self.backgrounds)
-        size = log_uniform(rng, 24, 52)
-        image = cv2.resize(background.image, (round(size * CONTEXT),) * 2)
-        center, chance = (size * CONTEXT / 2,) * 2, rng.random()
+        size = log_uniform(rng, 26, 64)
+        image = cv2.resize(background.image, (round(size * 1.8),) * 2)
+        center, chance = (size * 0.9,) * 2, rng.random()
         if chance < 0.3:
             image = synthetic.street_lit(image, rng)
         if chance < 0.22:
@@ -126,11 +113,6 @@ class LightTask(CropTask):
         else:
             box, label = synthetic.add_head(image, center, size, rng, arrows=0.45)
         return Crop(image, box, label, MADE)
-
-
-def _square(box: Box, sizes: float) -> tuple[float, float]:
-    """The margins that make a square, `sizes` times the box's longer side."""
-    return (box.size * sizes / box.width - 1) / 2, (box.size * sizes / box.height - 1) / 2
 
 
 def _mislabelled(crop: Crop) -> bool:

@@ -12,7 +12,7 @@ from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform, photograph, view, warp
+from traffic_perception.training.augment import log_uniform, long_exposure, photograph, view, warp
 from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.sources import Crop, load_crops, load_frames
 from traffic_perception.vision.inputs import fit_frame
@@ -28,6 +28,7 @@ class Frame:
     image: Image
     labels: LabelledFrame
     source: Source
+    dark: bool
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ class Patches:
             if box.intersection(Box(0, 0, size, size)):
                 # Magnified, a distant head looks like a near one.
                 boxes.append(replace(labelled, box=box, governs=labelled.governs if zoom < 1.45 else None))
+        if frame.dark and rng.random() < 0.25:
+            image = long_exposure(image, rng)
         if pasted := rng.random() < paste_chance:
             image = self._paste_objects(image, boxes)
         return Patch(photograph(image, rng), boxes, frame, matrix, pasted)
@@ -153,4 +156,4 @@ def _fitted(image: Image, labels: LabelledFrame, source: Source) -> Frame:
     fitted = fit_frame(image)
     factors = fitted.shape[1] / image.shape[1], fitted.shape[0] / image.shape[0]
     boxes = tuple(replace(item, box=item.box.scaled(*factors)) for item in labels.boxes if item.box.area > 0)
-    return Frame(fitted, replace(labels, boxes=boxes), source)
+    return Frame(fitted, replace(labels, boxes=boxes), source, bool(fitted[::16, ::16].mean() < 55))

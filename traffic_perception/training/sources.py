@@ -60,7 +60,7 @@ def load_crops(source: Source) -> Iterator[Crop]:
 
 def cut(image: Image, box: Box, label: str, source: Source, weight: float = 1.0) -> Crop:
     """An object from a frame, with enough of its surroundings to vary the margin."""
-    rows, columns = Box.around(*box.center, 3 * box.size, 3 * box.size).slices()
+    rows, columns = Box.around(*box.center, 2 * box.size, 2 * box.size).slices()
     return Crop(image[rows, columns].copy(), box.shifted(-columns.start, -rows.start), label, source, weight)
 
 

@@ -154,7 +154,9 @@ def _signal(rng: Random, arrows: float) -> tuple[Sequence[str], Sequence[str], s
         lit = [circle, turn] if rng.random() < 0.85 else [circle]
         return [*COLORS, turn] if rng.random() < 0.75 else [turn, *COLORS], lit, "+".join(lit)
     sections = [color + shape for color in COLORS]
-    lit = sections[:2] if rng.random() < 0.04 else [rng.choice(sections)]
+    # Green with red is a fault, or the sun in every lens. It must not read as green.
+    together = [sections[:2], sections, sections, sections[::2], sections[1:]]
+    lit = rng.choice(together) if rng.random() < 0.14 else [rng.choice(sections)]
     return sections, lit, "+".join(lit)
 
 

@@ -15,8 +15,8 @@ LAMPS = [(color, shape) for color in LAMP_COLORS for shape in SHAPES]
 LIT = 0.5
 # Training shows the model more look-alikes than it meets in use, and a crop that someone cut out as a light is hardly
 # ever one. These shift the logits of the kinds to suit.
-PROPOSED_CROP, CHOSEN_CROP = (0.0, 0.0, 0.0, -0.5, -0.5, -1.5), (0.0, 0.0, 0.0, -1.0, -1.0, -3.0)
-DOUBT = 0.2  # this much chance of red or yellow is too much to call a head green
+PROPOSED_CROP, CHOSEN_CROP = (0.0, 0.0, 0.0, -0.5, -0.5, -1.5), (0.0, 0.0, 0.0, -1.0, -1.0, -4.0)
+DOUBT = 0.25  # this much chance of red or yellow, against that of green, is too much to call a head green
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,8 @@ class LightColorModel(CropModel):
 def reading(top: Ranking, lamp_chances: Sequence[float]) -> LightReading:
     kind, confidence = top[0]
     if kind == "green":
-        kind, confidence = next((item for item in top if item[0] in ("red", "yellow") and item[1] > DOUBT), top[0])
+        stops = (item for item in top if item[0] in ("red", "yellow") and item[1] > DOUBT * top[0][1])
+        kind, confidence = next(stops, top[0])
     color = Color[kind.upper()]
     if color not in LAMP_COLORS:
         return LightReading(color, confidence, (), top)

@@ -1,5 +1,6 @@
 """From light boxes to read and tracked heads, the nearest junction, and the state for going straight on."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,8 +18,10 @@ CREDIBLE = 0.45  # least belief in a head that may govern
 CONVINCING, FAMILIAR = 0.6, 1.25  # a head that once governed so convincingly is believed more, and does not flicker out
 # Least share of the best head's belief. It is more for something well below that head, where tail lights are.
 RIVAL, RIVAL_IF_LOW = 0.55, 0.85
-# Least size of a head of the nearest junction, against the largest. In doubt, a red belongs to it and a green does not.
-NEAR_IF_GREEN, NEAR_IF_STOP = 0.6, 0.45
+# Least size of a head of the nearest junction, against the largest. Further heads look smaller and lower, so a red that
+# is no lower belongs to the junction even if it is small.
+NEAR, NEAR_IF_STOP = 0.6, 0.45
+NONE_POWER, ABSENT_POWER = 2.0, 2.0  # from beliefs to the chance of being right, fitted on validation frames
 
 Beliefs = dict[Light, float]  # how far both networks take each for a lit vehicle head that faces us
 
@@ -27,7 +30,7 @@ class LightFollower:
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = LightColorModel(settings)
         self.tracker = Tracker()
-        self._most = settings.max_lights
+        self._most, self._least_score = settings.max_lights, settings.min_score
         self._governed: set[int] = set()
 
     def update(
@@ -39,11 +42,11 @@ class LightFollower:
         tracks = self.tracker.update([found.box for found in detections], stamp)
         beliefs = {}
         for found, read, track in zip(detections, readings, tracks, strict=True):
-            seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
+            score = math.sqrt(found.score * max(read.lit, read.confidence))
             belief = found.score * read.lit * (found.governs**0.5 if regions is None else 1)
-            beliefs[Light(found.box, found.score, *seen, track)] = min(
-                belief * FAMILIAR ** (track in self._governed), 1
-            )
+            seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
+            if score >= self._least_score:
+                beliefs[Light(found.box, score, *seen, track)] = min(belief * FAMILIAR ** (track in self._governed), 1)
         beliefs = mark_nearest(beliefs, len(bgr) / 2) if regions is None else mark_mapped(beliefs, regions)
         self._governed = {track for track in self._governed if track in self.tracker}
         self._governed |= {light.track for light, belief in beliefs.items() if light.nearest and belief >= CONVINCING}
@@ -74,11 +77,12 @@ def mark_nearest(beliefs: Beliefs, horizon: float) -> Beliefs:
         low = light.box.center[1] > max(horizon, best.box.y2)
         return beliefs[light] >= max(CREDIBLE, beliefs[best] * (RIVAL_IF_LOW if low else RIVAL))
 
-    largest = max((light.box.size for light in beliefs if credible(light)), default=0)
+    largest = max((light.box for light in beliefs if credible(light)), key=lambda box: box.size, default=best.box)
 
     def nearest(light: Light) -> bool:
         stops = light.color in STOP_COLORS or light.scene_color in STOP_COLORS
-        return credible(light) and light.box.size >= largest * (NEAR_IF_STOP if stops else NEAR_IF_GREEN)
+        overhead = light.box.center[1] < largest.y2
+        return credible(light) and light.box.size >= largest.size * (NEAR_IF_STOP if stops and overhead else NEAR)
 
     return {replace(light, nearest=nearest(light)): belief for light, belief in beliefs.items()}
 
@@ -92,13 +96,15 @@ def mark_mapped(beliefs: Beliefs, regions: Sequence[Region]) -> Beliefs:
 
 
 def vote(beliefs: Beliefs) -> tuple[Color, float]:
+    junction = [light for light in beliefs if light.nearest]
+    colors = {light: lamp.color for light in junction if (lamp := light.signal(Shape.STRAIGHT))}
+    # With only turn arrows to go by, a green says nothing of going straight on, but a red may be a misread circle.
+    colors = colors or {light: light.color for light in junction if light.color in STOP_COLORS}
+    if not colors:
+        return Color.NONE, 1 - max(beliefs.values(), default=0) ** NONE_POWER
     votes: dict[Color, float] = defaultdict(float)
-    absent = 1.0
-    for light, belief in beliefs.items():
-        if light.nearest and (lamp := light.signal(Shape.STRAIGHT)):
-            votes[lamp.color] += belief**2 * light.box.size
-            absent *= 1 - belief
-    if not votes:
-        return Color.NONE, 1 - max(beliefs.values(), default=0) ** 2
+    for light, color in colors.items():
+        votes[color] += beliefs[light] ** 2 * light.box.size
     color = max(sorted(votes), key=lambda color: votes[color])
+    absent = math.prod(1 - beliefs[light] for light in colors) ** ABSENT_POWER
     return color, (1 - absent) * votes[color] / sum(votes.values())

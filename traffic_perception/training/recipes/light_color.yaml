@@ -1,4 +1,4 @@
-steps: 48000
+steps: 55000
 light_crops:  # a weight is how much more often each of the source's crops is drawn
   - {path: light_crops/mit/train, weight: 2, hold_out: true}
   - {path: light_crops/mixed/train, weight: 1, shapes: true, square: true, hold_out: true}
