@@ -14,7 +14,7 @@
     # Zoom for the scene network: more sees further, less is faster.
     scene_scale: 1.0
     # Least detector score of a light or sign that is read.
-    min_score: 0.3
+    min_score: 0.25
     # Most lights read in a frame. Faint ones, then greens, are dropped first.
     max_lights: 12
     # Most signs read in a frame. The weakest are dropped first.

@@ -146,6 +146,13 @@ def test_a_lost_stop_is_held_and_no_further_green_ever_replaces_it(lamp, where):
     assert {(item.color, item.reason) for item in decisions[51:]} == {(UNKNOWN, Reason.FURTHER_LIGHT)}
 
 
+@pytest.mark.parametrize("lamp", ["red", "yellow"])
+def test_a_further_yellow_does_not_soften_the_hold(lamp):
+    camera = Camera()
+    camera.show(2, head(lamp))
+    assert colors(camera.show(4, far("yellow"))) == {RED}
+
+
 def test_the_next_junction_turning_from_red_to_green_does_not_end_the_wait():
     camera = Camera()
     camera.show(2, head("red"))

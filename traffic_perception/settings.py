@@ -57,7 +57,7 @@ class PerceptionSettings(SettingsGroup):
     threads: int = setting(1, "Threads that onnxruntime may use.", (1, 64))
     providers: str = setting("CPU", "onnxruntime providers by preference, with commas: CPU, OpenVINO, CUDA, TensorRT.")
     scene_scale: float = setting(1.0, "Zoom for the scene network: more sees further, less is faster.", (0.5, 3.0))
-    min_score: float = setting(0.3, "Least detector score of a light or sign that is read.", (0.01, 0.9))
+    min_score: float = setting(0.25, "Least detector score of a light or sign that is read.", (0.01, 0.9))
     max_lights: int = setting(12, "Most lights read in a frame. Faint ones, then greens, are dropped first.", (1, 100))
     max_signs: int = setting(6, "Most signs read in a frame. The weakest are dropped first.", (1, 100))
     region_timeout: float = setting(1.0, "Seconds after which map regions are stale.", (0.05, 10.0))

@@ -170,6 +170,9 @@ class Arbiter:
             if evidence.heads:
                 junction.note_stop(evidence.heads, stop or Color.RED, stamp, self.settings)
             self._verdict = (stop, Reason.FLASHING if stop and junction.flashing(stamp) else evidence.reason)
+            lost = junction.color in STOP_COLORS and junction.seen < stamp and junction.holding(stamp, self.settings)
+            if stop is Color.YELLOW and lost:
+                self._verdict = (Color.RED, Reason.LIGHT_LOST)  # a further yellow does not soften the hold
             return
 
         if junction.passed(observation):

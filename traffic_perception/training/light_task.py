@@ -124,7 +124,7 @@ def _mislabelled(crop: Crop) -> bool:
 
 def _crops_from_frames(source: Source, rng: Random) -> Iterator[Crop]:
     """Labelled boxes, and the scene model's own: its false alarms are what this model must learn to turn down."""
-    scene = SceneModel(PerceptionSettings(min_score=0.25)) if source.borrow else None
+    scene = SceneModel(PerceptionSettings()) if source.borrow else None
     for image, frame in load_frames(source):
         found = [light.box for light in scene.detect(image).lights] if scene else []
         for item in frame.boxes:

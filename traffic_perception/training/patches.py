@@ -58,7 +58,7 @@ class Patches:
         self.mistakes: dict[tuple[Frame, int, int], None] = {}  # an ordered set
 
     def remember_mistake(self, patch: Patch, x: float, y: float) -> None:
-        """Note a place where the network saw a light that is not there, to show it again."""
+        """Note a place where the network saw a light or sign that is not there, to show it again."""
         if patch.frame.source.exhaustive and not patch.pasted:
             x, y = cv2.invertAffineTransform(patch.matrix) @ (x, y, 1)
             self.mistakes[patch.frame, round(x / 24) * 24, round(y / 24) * 24] = None

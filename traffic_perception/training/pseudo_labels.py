@@ -1,4 +1,4 @@
-"""Boxes from the shipped models, for frames that have none."""
+"""Boxes from the shipped models, where frames lack them."""
 
 from dataclasses import replace
 
@@ -9,16 +9,29 @@ from traffic_perception.settings import PerceptionSettings
 from traffic_perception.vision.labels import COLORS
 
 FAINTEST = 0.15  # least score of a place that might hold a light
-SURE_SCORE, SURE_READING = 0.6, 0.9
+SURE_SCORE, SURE_SIGN, SURE_READING = 0.6, 0.45, 0.9
 
 
 class Labeller:
     def __init__(self) -> None:
         self._by_state = Perception(signs=False)
-        self._searching = Perception(PerceptionSettings(min_score=FAINTEST), signs=False)
+        self._searching = Perception(PerceptionSettings(min_score=FAINTEST))
 
     def label(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
+        if frame.kinds:
+            return self._with_more_signs(frame, image)
         return self._with_state(frame, image) if frame.state else self._unlabelled(frame, image)
+
+    def _with_more_signs(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
+        """Or a set that boxes only GTSRB's classes would teach that no other sign is one."""
+        self._searching.reset()
+        more = tuple(
+            LabelledBox("sign", sign.box, sign.label)
+            for sign in self._searching.observe(image, 0.0).signs
+            if sign.gtsrb_class is None and sign.score > SURE_SIGN and sign.confidence > SURE_READING
+            if not any(sign.box.iou(item.box) > 0.1 for item in frame.boxes)
+        )
+        return replace(frame, boxes=frame.boxes + more)
 
     def _with_state(self, frame: LabelledFrame, image: Image) -> LabelledFrame:
         """The governing heads take the frame's state."""

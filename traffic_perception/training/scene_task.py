@@ -47,8 +47,9 @@ class SceneTask:
         heat = maps[..., HEAT].sigmoid()
         surprise = functional.binary_cross_entropy_with_logits(maps[..., HEAT], target[..., HEAT], reduction="none")
         heat_loss = (surprise * (heat - target[..., HEAT]) ** 2 * weight[..., HEAT]).sum()
-        empty = (target[..., 0] == 0) & (weight[..., 0] == 1)
-        self._remember_mistakes(patches, heat.detach()[..., 0] * (empty & ~_far_green(maps.detach())))
+        false_heat = heat.detach() * ((target[..., HEAT] == 0) & (weight[..., HEAT] == 1))
+        false_heat[..., 0] *= ~_far_green(maps.detach())
+        self._remember_mistakes(patches, false_heat.amax(-1))
 
         found = heat[target[..., HEAT] == 1] > 0.4  # the share of objects found stands for accuracy
         occupied = weight[..., BOX.start] > 0

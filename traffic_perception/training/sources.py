@@ -35,10 +35,10 @@ def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
         frames = [LabelledFrame(path, (), frozenset()) for path in find_images(source.path)]
     else:
         frames = read_frames(source.path)
-    labeller = None if all(frame.kinds for frame in frames) else Labeller()
+    labeller = Labeller() if source.more_signs or not all(frame.kinds for frame in frames) else None
     for frame in frames[:: source.every]:
         image = read_image(frame.path)
-        yield image, labeller.label(frame, image) if labeller and not frame.kinds else frame
+        yield image, labeller.label(frame, image) if labeller else frame
 
 
 def held_out(crop: LabelledCrop) -> bool:

@@ -14,10 +14,10 @@ from traffic_perception.vision.regions import group_of
 from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
-CREDIBLE = 0.45  # least belief in a head that may govern
+CREDIBLE = 0.35  # least belief in a head that may govern
 CONVINCING, FAMILIAR = 0.6, 1.25  # a head that once governed so convincingly is believed more, and does not flicker out
 # Least share of the best head's belief. It is more for something well below that head, where tail lights are.
-RIVAL, RIVAL_IF_LOW = 0.55, 0.85
+RIVAL, RIVAL_IF_LOW = 0.62, 0.85
 # Least size of a head of the nearest junction, against the largest. Further heads look smaller and lower, so a red that
 # is no lower belongs to the junction even if it is small.
 NEAR, NEAR_IF_STOP = 0.6, 0.45

@@ -14,7 +14,7 @@ from traffic_perception.vision.tracking import Tracker
 
 SETTLED, SETTLED_FRAMES = 0.9, 3
 MEMORY = 0.85  # of earlier frames' votes; a sign grows clearer as it nears
-SURE_OF_NUMBER = 0.6  # a wrong limit is worse than none
+SURE_OF_NUMBER = 0.5  # a wrong limit is worse than none
 
 
 @dataclass(frozen=True)

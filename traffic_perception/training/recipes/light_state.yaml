@@ -1,4 +1,4 @@
-steps: 90000
+steps: 97000
 frames:  # a weight is the source's share of the patches
   - {path: frames/bdd/train.json, weight: 43, exhaustive: true, faint: true}
   - {path: frames/bdd/unlabelled, weight: 13, unlabelled: true, exhaustive: true, faint: true}
@@ -7,7 +7,7 @@ frames:  # a weight is the source's share of the patches
   - {path: frames/s2tld/train.json, weight: 3}
   - {path: frames/japan/train.json, weight: 11, exhaustive: true}
   - {path: frames/carla/train.json, weight: 3, every: 2}
-  - {path: frames/gtsdb/train.json, weight: 13}
+  - {path: frames/gtsdb/train.json, weight: 45, exhaustive: true, more_signs: true}
 light_crops:  # pasted into the patches
   - {path: light_crops/mit/train}
   - {path: light_crops/mixed/train, square: true}
