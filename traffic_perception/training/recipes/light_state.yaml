@@ -7,7 +7,7 @@ frames:  # a weight is the source's share of the patches
   - {path: frames/s2tld/train.json, weight: 3}
   - {path: frames/japan/train.json, weight: 11, exhaustive: true}
   - {path: frames/carla/train.json, weight: 3, every: 2}
-  - {path: frames/gtsdb/train.json, weight: 45, exhaustive: true, more_signs: true}
+  - {path: frames/gtsdb/train.json, weight: 18, exhaustive: true, more_signs: true}
 light_crops:  # pasted into the patches
   - {path: light_crops/mit/train}
   - {path: light_crops/mixed/train, square: true}
