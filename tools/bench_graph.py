@@ -27,7 +27,7 @@ IDLE_SECONDS, WARM_UP_SECONDS, REPORT_SECONDS = 5, 3, 120
 
 
 class Bench:
-    def __init__(self, frames: list[Image], environment: dict[str, str]) -> None:
+    def __init__(self, frames: list[Image], environment: dict[str, str], settings: list[str]) -> None:
         self.node, self.frames = rclpy.create_node("bench"), cycle(frames)
         self.executor = rclpy.get_global_executor()
         self.executor.add_node(self.node)
@@ -36,9 +36,9 @@ class Bench:
         self.sent: set[float] = set()
         self.latencies: dict[float, float] = {}
         folder = Path(get_package_prefix("traffic_perception"), "lib", "traffic_perception")
-        quiet = ["--ros-args", "--log-level", "error"]
+        arguments = ["--ros-args", "--log-level", "error", *(part for item in settings for part in ("-p", item))]
         names = ("perception_node", "safety_arbiter_node")
-        self.nodes = [psutil.Popen([sys.executable, folder / name, *quiet], env=environment) for name in names]
+        self.nodes = [psutil.Popen([sys.executable, folder / name, *arguments], env=environment) for name in names]
 
     def publish(self) -> None:
         frame = next(self.frames)
@@ -84,6 +84,7 @@ def main() -> None:
     parser.add_argument("--size", default="1280x720")
     parser.add_argument("--rate", type=float, default=30)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("-p", dest="settings", action="append", default=[], metavar="NAME:=VALUE")
     options = parser.parse_args()
     os.environ.update(loopback(57))
     nodes_environment = dict(os.environ)
@@ -94,7 +95,7 @@ def main() -> None:
             image_message(MESSAGES.header(0), cv2.resize(item.load(), size)) for item in islice(recording.frames(), 150)
         ]
     rclpy.init(args=[])
-    bench = Bench(frames, nodes_environment)
+    bench = Bench(frames, nodes_environment, options.settings)
     try:
         bench.run(options.rate, options.seconds)
     finally:

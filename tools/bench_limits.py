@@ -76,6 +76,7 @@ def achieved(kind: str, shape: tuple[int, ...]) -> float:
     del model.graph.value_info[:]
     graph = onnx.shape_inference.infer_shapes(model).graph
     shapes = {item.name: [axis.dim_value for axis in item.type.tensor_type.shape.dim] for item in graph.value_info}
+    shapes |= {tensor.name: list(tensor.dims) for tensor in graph.initializer}
     convolutions = [node for node in graph.node if node.op_type == "Conv"]
     products = sum(np.prod(shapes[node.output[0]]) * np.prod(shapes[node.input[1]][1:]) for node in convolutions)
     return float(2 * products / milliseconds(partial(Model(kind, SETTINGS).run, np.ones(shape, np.uint8))) / 1e6)
@@ -97,13 +98,13 @@ def time_training(kind: str, corpus: Path) -> None:
     step = milliseconds(lambda: task.loss(lambda images: model(torch.from_numpy(images)), 0)[0].backward(), 15)
     loading = []
 
-    def stop_at_the_network(images: Image) -> torch.Tensor:
+    def note_the_time(images: Image) -> torch.Tensor:
         loading.append(time.perf_counter() - started)
         return model(torch.from_numpy(images))
 
     for _ in range(15):
         started = time.perf_counter()
-        task.loss(stop_at_the_network, 0)
+        task.loss(note_the_time, 0)
     print(f"training {kind}: {step:.0f} ms for a batch's gradient, of which loading {1000 * median(loading):.0f}")
 
 
