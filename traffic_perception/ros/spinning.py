@@ -36,6 +36,7 @@ def spin(create: Callable[[], ManagedNode]) -> int:
         return 2
     try:
         node = create()
+        # EventsExecutor would save an eighth of the CPU, but it is experimental, and Humble lacks it.
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         while not stops and not node.done:
