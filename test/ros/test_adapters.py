@@ -83,7 +83,7 @@ def test_the_adapters_in_a_graph(graph, interfaces):
     result = subprocess.run(
         ["bash", "-c", f"{interfaces} && {command}"], capture_output=True, text=True, env=os.environ
     )
-    assert result.returncode == 0 and "4 passed" in result.stdout, result.stdout
+    assert result.returncode == 0 and "5 passed" in result.stdout, result.stdout
 
 
 @pytest.mark.parametrize(("executable", "package"), [("autoware_node", PACKAGES[0]), ("detections_node", PACKAGES[2])])

@@ -50,6 +50,8 @@ class SceneModel:
     def detect(self, bgr: Image) -> Scene:
         """The objects of a frame. Those too large for the network are found in a thumbnail."""
         usual = self.detect_at(bgr, self.pixels)
+        if isinstance(self.model.input.shape[1], int):  # a user's model may take one size only
+            return usual
         large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
         return Scene(*map(_merged, usual, large))
 
