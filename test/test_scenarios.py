@@ -95,3 +95,10 @@ def test_arrows(name, goes, waits, night):
 def test_a_car_that_passes_steady_greens_never_brakes(night):
     speeds = [item.speed for item in moments("steady_green", night)]
     assert speeds == sorted(speeds)
+
+
+def test_a_green_head_that_leaves_by_the_top_of_the_frame_starts_no_hold():
+    simulation = Simulation(SCENARIOS["town"])
+    results = drive(simulation, Pipeline(), frame_rate=20)
+    on_green = [result.decision.color for _, result in results if simulation.truth is Color.GREEN]
+    assert on_green.count(Color.GREEN) > 0.9 * len(on_green)
