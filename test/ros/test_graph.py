@@ -70,12 +70,10 @@ def test_an_overloaded_node_drops_old_frames(graph):
     graph.decides(GREEN)
     perception.send_signal(signal.SIGSTOP)
     assert_green_ends_in_time(graph)
-    graph.next(camera.sent, 20)
-    camera.lamps, heard = None, len(states)
-    graph.next(graph.decisions, 3)
+    backlog = graph.next(camera.sent, 20)
     perception.send_signal(signal.SIGCONT)
-    graph.until(lambda: states[-1].header == camera.sent[-1])
-    assert len(states) - heard < 10
+    graph.decides(GREEN)
+    assert sum(state.header in backlog for state in states) < 10
 
 
 def test_cameras_come_and_go_in_any_form(graph):
