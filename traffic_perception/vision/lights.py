@@ -21,7 +21,7 @@ RIVAL, RIVAL_IF_LOW = 0.62, 0.85
 # Least size of a head of the nearest junction, against the largest. Further heads look smaller and lower, so a red that
 # is no lower belongs to the junction even if it is small.
 NEAR, NEAR_IF_STOP = 0.6, 0.45
-NONE_POWER, ABSENT_POWER = 2.0, 2.0  # from beliefs to the chance of being right, fitted on validation frames
+NONE_POWER, ABSENT_POWER = 2.0, 2.0  # from beliefs to the chance of being right, checked on validation frames
 
 Beliefs = dict[Light, float]  # how far both networks take each for a lit vehicle head that faces us
 
