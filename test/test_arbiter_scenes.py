@@ -81,6 +81,22 @@ def test_red_ahead_outranks_a_larger_green_on_the_cross_street(state):
     assert camera.show(0.3, head("green", track=3))[-1].color is GREEN
 
 
+@pytest.mark.parametrize("rate", [10, 30])
+@pytest.mark.parametrize(("lit", "held"), [(0.2, False), (0.4, True)])
+def test_a_weaker_stop_beside_a_green_ends_it_at_once_but_is_held_only_if_it_lasts(rate, lit, held):
+    camera, lamp = on_green(rate=rate), head("red", track=2, x=300, size=40)
+    for _ in range(3):
+        assert GREEN not in colors(camera.show(lit, head("green"), lamp, state=GREEN))
+        assert (GREEN not in colors(camera.show(0.5, head("green")))) == held
+
+
+def test_a_governing_head_that_turns_yellow_is_held_though_greens_outvote_it():
+    camera, other = Camera(), head("green", track=2, x=300, size=70)
+    camera.show(1, head("green"), other)
+    camera.frame(head("yellow"), other, state=GREEN)
+    assert GREEN not in colors(camera.show(4, other))
+
+
 def test_a_green_that_does_not_govern_is_ignored():
     assert colors(Camera().show(1, head("red"), far("green", nearest=False))) == {RED}
 

@@ -168,7 +168,7 @@ class Arbiter:
             self._end_green()
             stop = evidence.proposed if evidence.reason is Reason.STOP_LIGHT else Color.UNKNOWN
             if evidence.heads:
-                junction.note_stop(evidence.heads, stop or Color.RED, stamp, self.settings)
+                junction.note_stop(evidence, stamp, self.settings)
             self._verdict = (stop, Reason.FLASHING if stop and junction.flashing(stamp) else evidence.reason)
             lost = junction.color in STOP_COLORS and junction.seen < stamp and junction.holding(stamp, self.settings)
             if stop is Color.YELLOW and lost:

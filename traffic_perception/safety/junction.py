@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from traffic_perception.geometry import Box
-from traffic_perception.results import STOP_COLORS, Color, Light, Observation
+from traffic_perception.results import STOP_COLORS, Color, Light, Observation, Reason
+from traffic_perception.safety.evidence import Evidence
 from traffic_perception.settings import ArbiterSettings
 
 SAME_PLACE = 1.5  # head sizes
 SAME_SIZE = 0.6  # the smaller against the larger; anything less is further away
 ESTABLISHED = 3  # frames; a detector's one-frame slip starts no hold
+CONTESTED = 0.25  # seconds, for a stop that the greens beside it outvote; a flashing light is lit for longer
 TRACK_GAP = 1.0  # seconds unseen after which a track number proves nothing: perception may have restarted
 LONG_STOP = 1.0  # seconds of red or yellow after which the vehicle may be waiting for it
 APPROACHED = 1.4  # growth of a head that shows that the vehicle has driven on
@@ -34,6 +36,7 @@ class Junction:
         self.color = Color.NONE  # what the remembered heads last showed
         self.seen = -math.inf
         self._stopped_since = math.inf
+        self._contested_since = math.inf  # the first stop since a green was confirmed
         self._heads: dict[int, Sighting] = {}
         self._sightings: dict[int, Sighting] = {}
         self._dark_phases: list[float] = []
@@ -68,6 +71,7 @@ class Junction:
         if color not in STOP_COLORS or self.color not in STOP_COLORS:
             self._stopped_since = stamp if color in STOP_COLORS else math.inf
         if color is Color.GREEN:
+            self._contested_since = math.inf
             for sighting in self._sightings.values():
                 sighting.rival = False
         largest = max(head.box.size for head in heads)
@@ -79,13 +83,18 @@ class Junction:
                 self._heads[head.track] = Sighting(sighting.first, head.box, stamp, size=sighting.size)
         self.color, self.seen = color, stamp
 
-    def note_stop(self, heads: Sequence[Light], color: Color, stamp: float, settings: ArbiterSettings) -> None:
+    def note_stop(self, evidence: Evidence, stamp: float, settings: ArbiterSettings) -> None:
         """A red or yellow takes over, unless it is a passing slip or stands further off than what is remembered."""
+        heads, outvoted = evidence.heads, evidence.reason is Reason.CONFLICT
+        changed = any(self.includes(head) and head.scene_color in STOP_COLORS for head in heads)
+        self._contested_since = min(self._contested_since, stamp)
+        if outvoted and self.color not in STOP_COLORS and not changed and stamp - self._contested_since < CONTESTED:
+            return
         settled = [head for head in heads if self._sightings[head.track].frames >= ESTABLISHED]
         if any(map(self.includes, heads)) or any(
             not self._further(head) or self._moved_on(head, stamp, settings) for head in settled
         ):
-            self.remember(heads, color, stamp)
+            self.remember(heads, Color.RED if outvoted else evidence.proposed, stamp)
 
     def admits(self, head: Light, observation: Observation, settings: ArbiterSettings) -> bool:
         """Whether this head's green may speak for the junction."""

@@ -10,26 +10,20 @@ from traffic_perception.results import NO_GROUP, STOP_COLORS, Color, Light, Regi
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.vision.lamp_check import check_lamps
 from traffic_perception.vision.light_color import LightColorModel, LightReading
+from traffic_perception.vision.nearest import CREDIBLE, Beliefs, NearestJunction
 from traffic_perception.vision.regions import group_of
 from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.tracking import Tracker
 
-CREDIBLE = 0.35  # least belief in a head that may govern
 CONVINCING, FAMILIAR = 0.6, 1.25  # a head that once governed so convincingly is believed more, and does not flicker out
-# Least share of the best head's belief. It is more for something well below that head, where tail lights are.
-RIVAL, RIVAL_IF_LOW = 0.62, 0.85
-# Least size of a head of the nearest junction, against the largest. Further heads look smaller and lower, so a red that
-# is no lower belongs to the junction even if it is small.
-NEAR, NEAR_IF_STOP = 0.6, 0.45
 NONE_POWER, ABSENT_POWER = 2.0, 2.0  # from beliefs to the chance of being right, checked on validation frames
-
-Beliefs = dict[Light, float]  # how far both networks take each for a lit vehicle head that faces us
 
 
 class LightFollower:
     def __init__(self, settings: PerceptionSettings) -> None:
         self.model = LightColorModel(settings)
         self.tracker = Tracker()
+        self._nearest = NearestJunction()
         self._most, self._least_score = settings.max_lights, settings.min_score
         self._governed: set[int] = set()
 
@@ -48,7 +42,7 @@ class LightFollower:
             seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
             if score >= self._least_score:
                 beliefs[Light(found.box, score, *seen, track)] = min(belief * FAMILIAR ** (track in self._governed), 1)
-        beliefs = mark_nearest(beliefs, len(bgr) / 2) if regions is None else mark_mapped(beliefs, regions)
+        beliefs = self._nearest.mark(beliefs, len(bgr) / 2, stamp) if regions is None else mark_mapped(beliefs, regions)
         self._governed = {track for track in self._governed if track in self.tracker}
         self._governed |= {light.track for light, belief in beliefs.items() if light.nearest and belief >= CONVINCING}
         lights = tuple(light for light in beliefs if light.nearest or light.color is not Color.NOT_A_LIGHT)
@@ -72,26 +66,6 @@ def _vetoed(bgr: Image, box: Box, read: LightReading) -> bool:
     # A turn's section often sticks out of the box.
     green_too = any(lamp.color is Color.GREEN for lamp in read.lamps)
     return green_too and check_lamps(bgr[box.padded(0.2).slices()]).lacks_green
-
-
-def mark_nearest(beliefs: Beliefs, horizon: float) -> Beliefs:
-    """Without a map, the nearest junction is the one with the largest credible heads."""
-    if not beliefs:
-        return {}
-    best = max(beliefs, key=lambda light: beliefs[light])
-
-    def credible(light: Light) -> bool:
-        low = light.box.center[1] > max(horizon, best.box.y2)
-        return beliefs[light] >= max(CREDIBLE, beliefs[best] * (RIVAL_IF_LOW if low else RIVAL))
-
-    largest = max((light.box for light in beliefs if credible(light)), key=lambda box: box.size, default=best.box)
-
-    def nearest(light: Light) -> bool:
-        stops = light.color in STOP_COLORS or light.scene_color in STOP_COLORS
-        overhead = light.box.center[1] < largest.y2
-        return credible(light) and light.box.size >= largest.size * (NEAR_IF_STOP if stops and overhead else NEAR)
-
-    return {replace(light, nearest=nearest(light)): belief for light, belief in beliefs.items()}
 
 
 def mark_mapped(beliefs: Beliefs, regions: Sequence[Region]) -> Beliefs:
