@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from traffic_perception.geometry import Box
+from traffic_perception.training.drives import label_drive
+
 
 @pytest.fixture
 def figures(cli, sample, tmp_path):
@@ -45,3 +48,11 @@ def test_the_lamp_check_alone(cli, sample):
     pairs = [(answer["source"].split("/")[-2], answer["color"]) for answer in answers]
     assert sum(truth == color for truth, color in pairs) >= 0.9 * len(pairs) > 0
     assert ("red", "green") not in pairs
+
+
+def test_a_drive_is_boxed_by_its_states(sample):
+    frames = [frame for _, frame in label_drive(sample / "drives/val/night_01.mp4", every=10)]
+    assert {frame.state for frame in frames} == {"green", "yellow", "red"}
+    for frame in frames:
+        (head,) = (item for item in frame.boxes if item.label == frame.state)
+        assert head.box.intersection(Box(600, 80, 720, 200)), "the one vehicle head, at the right of the frame"

@@ -27,11 +27,21 @@ def long_exposure(bgr: Image, rng: Random) -> Image:
     return relight(bgr, (gain * (1 - warmth), gain, gain * (1 + warmth)), rng.uniform(0.9, 1.4))
 
 
+def glare(bgr: Image, rng: Random) -> Image:
+    """Facing the sun: overexposed, and veiled more on one side than on the other."""
+    corners = np.array([rng.uniform(0, 130) for _ in range(4)], np.float32).reshape(2, 2, 1)
+    veil = (corners * [rng.uniform(0.75, 1) for _ in range(3)]).astype(np.uint8)
+    exposed = cv2.convertScaleAbs(bgr, alpha=rng.uniform(0.9, 1.6))
+    return cv2.add(exposed, cv2.multiply(255 - exposed, cv2.resize(veil, bgr.shape[1::-1]), scale=1 / 255))
+
+
 def photograph(bgr: Image, rng: Random, blur: float = 1.0) -> Image:
     """The same scene through another camera. Hues move too little to turn one lamp colour into another."""
     exposure, cast = log_uniform(rng, 0.65, 1.5), 0.2 if rng.random() < 0.25 else 0.06
     if rng.random() < 0.15 and bgr[::4, ::4].mean() > 50:  # exposed for the sky
         exposure *= rng.uniform(0.35, 0.7)
+    elif rng.random() < 0.12 and 50 < bgr[::4, ::4].mean() < 140:
+        bgr, exposure = glare(bgr, rng), min(exposure, 1)
     gains = tuple(exposure * (1 + rng.uniform(-cast, cast)) for _ in range(3))
     haze = rng.uniform(0, 0.55) if rng.random() < 0.18 else 0.0
     bgr = relight(bgr, gains, log_uniform(rng, 0.7, 1.4), haze, rng.uniform(0.3, 1))

@@ -18,7 +18,7 @@ from traffic_perception.settings import PerceptionSettings
 from traffic_perception.training import synthetic
 from traffic_perception.training.augment import log_uniform, long_exposure, relight
 from traffic_perception.training.crop_task import CropTask
-from traffic_perception.training.lamp_edits import faded, recoloured
+from traffic_perception.training.lamp_edits import cut_off, faded, recoloured, repainted
 from traffic_perception.training.networks import CropNetwork
 from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.sources import Crop, cut, distractions, load_crops, load_frames
@@ -63,6 +63,10 @@ class LightTask(CropTask):
             crop = replace(crop, image=long_exposure(crop.image, rng))
         elif crop.box.size > 20 and rng.random() < 0.1:
             crop = faded(crop, rng)
+        elif not night and crop.box.size > 20 and crop.label != "not_a_light" and rng.random() < 0.1:
+            crop = repainted(crop, rng)
+        if crop.label == "green" and crop.box.height > max(1.8 * crop.box.width, 24) and rng.random() < 0.07:
+            crop = cut_off(crop, rng)
         if mirror := rng.random() < 0.5:
             crop = replace(crop, label=crop.label.replace("left", "@").replace("right", "left").replace("@", "right"))
         margin = rng.triangular(-0.08, 0.4, 0.14)

@@ -13,6 +13,7 @@ from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
 from traffic_perception.training.augment import log_uniform, long_exposure, photograph, view, warp
+from traffic_perception.training.lamp_edits import repainted
 from traffic_perception.training.recipe import Recipe, Source
 from traffic_perception.training.sources import Crop, load_crops, load_frames
 from traffic_perception.vision.inputs import fit_frame
@@ -68,7 +69,7 @@ class Patches:
     def sample(self, size: int) -> Patch:
         rng = self.rng
         source = rng.choices(list(self.frames), [source.weight for source in self.frames])[0]
-        zoom, chance, paste_chance = log_uniform(rng, 0.72, 1.45), rng.random(), 0.04
+        zoom, chance, paste_chance = log_uniform(rng, 0.8, 1.5), rng.random(), 0.04
         if chance < 0.22 and len(self.mistakes) > 100:
             frame, *place = rng.choice(list(self.mistakes))
             x, y = map(float, place)
@@ -80,7 +81,7 @@ class Patches:
         else:
             frame = rng.choice(self.frames[source])
             x, y = rng.random() * frame.image.shape[1], rng.random() * frame.image.shape[0] * 0.85
-            zoom, paste_chance = log_uniform(rng, 0.75, 1.8), 0.55
+            zoom, paste_chance = log_uniform(rng, 0.8, 1.8), 0.55
 
         reach = size / 2 / zoom
         x, y = (
@@ -97,7 +98,7 @@ class Patches:
             box = Box.around(x, y, labelled.box.width * across, labelled.box.height * zoom)
             if box.intersection(Box(0, 0, size, size)):
                 # Magnified, a distant head looks like a near one.
-                boxes.append(replace(labelled, box=box, governs=labelled.governs if zoom < 1.45 else None))
+                boxes.append(replace(labelled, box=box, governs=labelled.governs if zoom < 1.5 else None))
         if frame.dark and rng.random() < 0.25:
             image = long_exposure(image, rng)
         if pasted := rng.random() < paste_chance:
@@ -122,7 +123,8 @@ class Patches:
             elif chance < 0.48:
                 boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.45)))
             elif chance < 0.7 and self.heads:
-                boxes.append(_paste_head(image, rng.choice(self.heads), center, size))
+                head = rng.choice(self.heads)
+                boxes.append(_paste_head(image, repainted(head, rng) if rng.random() < 0.3 else head, center, size))
             else:
                 boxes.append(self._paste_sign(image, center, size * 0.75))
         return image

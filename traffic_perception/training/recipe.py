@@ -21,6 +21,7 @@ class Source:
     exhaustive: bool = False  # every object of its kinds is boxed, so whatever else looks like one is a true negative
     faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught
     unlabelled: bool = False  # a folder of level dashcam frames, which the shipped models label
+    drive: bool = False  # a video of one junction with a CSV of its states, whose heads the shipped models box
     more_signs: bool = False  # signs beyond GTSRB's are not boxed, so the shipped models box them
     borrow: bool = True  # the shipped models may help to prepare it
     sign_free: bool = False  # frames from a country whose signs, stop and the like apart, are not ours

@@ -14,6 +14,7 @@ from traffic_perception.datasets.labelled import LabelledCrop, LabelledFrame
 from traffic_perception.datasets.names import OTHER_WITH_NUMBER
 from traffic_perception.geometry import Box, Image
 from traffic_perception.training.augment import log_uniform
+from traffic_perception.training.drives import label_drive
 from traffic_perception.training.pseudo_labels import Labeller
 from traffic_perception.training.recipe import Source
 
@@ -31,6 +32,9 @@ class Crop:
 
 
 def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
+    if source.drive:
+        yield from label_drive(source.path, source.every)
+        return
     if source.unlabelled:
         frames = [LabelledFrame(path, (), frozenset()) for path in find_images(source.path)]
     else:

@@ -6,7 +6,7 @@ import cv2
 
 from traffic_perception.geometry import Image
 
-FRAME_PIXELS = 960 * 544
+FRAME_PIXELS = 832 * 480
 STRIDE = 8  # of the scene network's output
 ALIGNMENT = 32  # its coarsest stride
 

@@ -1,4 +1,4 @@
-steps: 97000
+steps: 141000
 frames:  # a weight is the source's share of the patches
   - {path: frames/bdd/train.json, weight: 43, exhaustive: true, faint: true}
   - {path: frames/bdd/unlabelled, weight: 13, unlabelled: true, exhaustive: true, faint: true}
@@ -7,7 +7,12 @@ frames:  # a weight is the source's share of the patches
   - {path: frames/s2tld/train.json, weight: 3}
   - {path: frames/japan/train.json, weight: 11, exhaustive: true}
   - {path: frames/carla/train.json, weight: 3, every: 2}
-  - {path: frames/gtsdb/train.json, weight: 18, exhaustive: true, more_signs: true}
+  - {path: frames/gtsdb/train.json, weight: 21, exhaustive: true, more_signs: true}
+  - {path: drives/val/night_04.mp4, weight: 1.2, every: 6, drive: true, exhaustive: true, faint: true}
+  - {path: drives/val/night_10.mp4, weight: 1.2, every: 6, drive: true, exhaustive: true, faint: true}
+  - {path: drives/val/night_14.mp4, weight: 1.2, every: 6, drive: true, exhaustive: true, faint: true}
+  - {path: drives/val/night_19.mp4, weight: 1.2, every: 6, drive: true, exhaustive: true, faint: true}
+  - {path: drives/val/night_22.mp4, weight: 1.2, every: 6, drive: true, exhaustive: true, faint: true}
 light_crops:  # pasted into the patches
   - {path: light_crops/mit/train}
   - {path: light_crops/mixed/train, square: true}
