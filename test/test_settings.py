@@ -5,6 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 
 import pytest
+from broken_models import altered, giving_nan
 from pictures import street
 
 from traffic_perception.config_file import SHIPPED, read_config
@@ -66,14 +67,6 @@ def test_the_docs_name_every_reason_and_scenario_and_only_tests_that_exist():
     assert [name for name in SCENARIOS if f"`{name}`" not in (ROOT / "docs/simulators.md").read_text()] == []
 
 
-def altered(tmp_path, kind, old, new):
-    """A shipped model with some of its bytes replaced."""
-    data = (model.SHIPPED / f"{kind}.onnx").read_bytes()
-    assert old in data and len(old) == len(new)
-    (tmp_path / "altered.onnx").write_bytes(data.replace(old, new))
-    return PerceptionSettings(**{f"{kind}_model": str(tmp_path / "altered.onnx")})
-
-
 def test_missing_and_mismatched_models(tmp_path):
     for settings, complaint in (
         (lambda: PerceptionSettings(sign_model="nowhere.onnx"), "no model file nowhere.onnx"),
@@ -92,9 +85,7 @@ def test_missing_and_mismatched_models(tmp_path):
 
 @pytest.mark.parametrize("kind", model.KINDS)
 def test_nan_from_a_model_is_a_fault(tmp_path, kind):
-    data = (model.SHIPPED / f"{kind}.onnx").read_bytes()
-    start = re.search(rb"network\.head\.biasJ[\x80-\xff]?[\x00-\x7f]", data).end()  # the last layer's float biases
-    pipeline = Pipeline(altered(tmp_path, kind, data[start : start + 12], b"\x00\x00\xc0\x7f" * 3))
+    pipeline = Pipeline(giving_nan(tmp_path, kind))
     with pytest.raises(model.ModelFault, match="NaN"):
         pipeline.process(street("green"), 0.0)
     assert pipeline.arbiter.decide(0.0).reason is Reason.MODEL_FAULT

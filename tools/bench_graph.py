@@ -61,6 +61,8 @@ class Bench:
         started, timer = time.monotonic(), self.node.create_timer(1 / rate, self.publish)
         while not self.latencies:
             self.spin(0.01)
+            if any(node.poll() is not None for node in self.nodes):
+                sys.exit("A node ended before its first decision")
         print(f"first decision on a frame after {time.monotonic() - started:.2f} s")
         self.spin(WARM_UP_SECONDS)
         for done in range(0, round(duration), REPORT_SECONDS):
@@ -100,8 +102,9 @@ def main() -> None:
         bench.run(options.rate, options.seconds)
     finally:
         for node in bench.nodes:
-            node.send_signal(signal.SIGINT)
-            node.wait()
+            if node.poll() is None:
+                node.send_signal(signal.SIGINT)
+                node.wait()
 
 
 if __name__ == "__main__":

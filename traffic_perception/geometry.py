@@ -54,6 +54,8 @@ class Box(NamedTuple):
         return Box(*(min(max(value, 0), limit) for value, limit in zip(self, (width, height) * 2, strict=True)))
 
     def intersection(self, other: "Box") -> float:
+        if self.x2 <= other.x1 or other.x2 <= self.x1:  # most pairs end here
+            return 0.0
         width = min(self.x2, other.x2) - max(self.x1, other.x1)
         height = min(self.y2, other.y2) - max(self.y1, other.y1)
         return width * height if width > 0 and height > 0 else 0.0

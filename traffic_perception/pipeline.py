@@ -1,6 +1,6 @@
 """The way of a frame. Nodes, command line and simulator all call this, so a replay decides as the vehicle would."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from traffic_perception.settings import ArbiterSettings, PerceptionSettings
 from traffic_perception.vision.lights import LightFollower
 from traffic_perception.vision.model import ModelFault
 from traffic_perception.vision.regions import look_closer
-from traffic_perception.vision.scene import SceneModel
+from traffic_perception.vision.scene import Detection, SceneModel
 from traffic_perception.vision.signs import SignFollower
 
 SMALLEST_SIDE = 8
@@ -45,20 +45,26 @@ class Perception:
         """Where a map expects lights, the governing group first. Once given, regions must keep coming."""
         self._regions = (tuple(regions), stamp)
 
-    def observe(self, bgr: Image, stamp: float) -> Observation:
+    def observe(self, bgr: Image, stamp: float, early: Callable[[Observation], None] | None = None) -> Observation:
+        """`early` gets all but the signs, so that a decision need not wait for them."""
         size = _size_of(bgr)
         if size != self._size:
             self.reset()
             self._size = size
-        health = self.health.check(bgr)
+        observation = Observation(stamp, *size, LightState(Color.UNKNOWN, 0.0, self.health.check(bgr)))
         scene = self.scene.detect(bgr)
-        signs = self.signs.update(bgr, scene.signs, stamp) if self.signs else ()
-        observation = Observation(stamp, *size, LightState(Color.UNKNOWN, 0.0, health), signs=signs)
+        observation = self._with_lights(observation, bgr, scene.lights)
+        if early:
+            early(observation)
+        return replace(observation, signs=self.signs.update(bgr, scene.signs, stamp)) if self.signs else observation
+
+    def _with_lights(self, observation: Observation, bgr: Image, detections: list[Detection]) -> Observation:
         if self.lights is None:
             return observation
-
+        stamp, health = observation.stamp, observation.state.health
         use, regions = self._map_at(stamp)
-        detections = scene.lights if regions is None else look_closer(self.scene, bgr, regions, scene.lights)
+        if regions is not None:
+            detections = look_closer(self.scene, bgr, regions, detections)
         lights, color, confidence = self.lights.update(bgr, detections, stamp, regions)
         unseen = bool(regions) and color is Color.NONE
         if health in (Health.OK, Health.FROZEN) and use is not MapUse.STALE and not unseen:

@@ -2,6 +2,7 @@ import signal
 import sys
 
 import pytest
+from broken_models import giving_nan
 from pictures import film, write_folder
 
 from traffic_perception.config_file import SHIPPED, read_config
@@ -100,6 +101,15 @@ def test_bad_frames_stop_nothing_and_are_logged_sparingly(graph):
     camera.changes, camera.size, camera.encoding = {}, (1280, 720), "yuyv"
     graph.decides(GREEN)
     assert "step of at least 2880, not 7" in perception.log() and perception.log().count("[ERROR]") <= 3
+
+
+def test_a_faulty_sign_model_withholds_green_though_the_lights_go_out_before_it_runs(graph, tmp_path):
+    graph.start("safety_arbiter_node")
+    graph.start("perception_node", sign_model=giving_nan(tmp_path, "sign").sign_model)
+    graph.camera("green")
+    graph.decides(UNKNOWN, "model_fault")
+    graph.next(graph.decisions, 30)
+    assert GREEN not in {item.color for item in graph.decisions}
 
 
 def test_the_reason_names_the_clock(graph):

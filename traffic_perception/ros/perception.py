@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
 from statistics import median
 from typing import Any
@@ -22,6 +23,7 @@ from traffic_perception.ros.node import ERROR, OK, WARN, ManagedNode
 from traffic_perception.settings import CameraSettings, PerceptionSettings
 
 OUTPUTS = {"lights": "TrafficLightArray", "light_state": "LightState", "signs": "TrafficSignArray"}
+FOR_THE_ARBITER = ("lights", "light_state")
 SILENCE = 2.0  # seconds
 LOG_PERIOD = 5.0
 
@@ -64,18 +66,23 @@ class PerceptionNode(ManagedNode):
         stamp = seconds(header.stamp)
         try:
             bgr = decode(message)
-            seen = self._perception.observe(bgr, stamp)
+            seen = self._perception.observe(bgr, stamp, partial(self._publish, FOR_THE_ARBITER, header))
             self._trouble = "" if seen.state.health is Health.OK else f"The camera is {seen.state.health.word}"
         except InputError as error:
             seen, self._trouble = Observation.failed(stamp, health_after(error)), str(error)
+            self._publish(FOR_THE_ARBITER, header, seen)
             self._bad += 1
             self.get_logger().error(self._trouble, throttle_duration_sec=LOG_PERIOD)
-        for topic, publisher in self._outputs.items():
-            publisher.publish(getattr(MESSAGES, topic)(header, seen))
+        self._publish(("signs",), header, seen)
         self._count(stamp)
         if bgr is not None and self._watched():
             decision = self._decision if self._decision and self._decision.valid_until >= self.now() else None
             self._debug.publish(image_message(header, overlay(bgr, seen, decision)))
+
+    def _publish(self, topics: tuple[str, ...], header: Any, seen: Observation) -> None:
+        messages = {topic: getattr(MESSAGES, topic)(header, seen) for topic in topics if topic in self._outputs}
+        for topic, message in messages.items():  # back to back, so that the arbiter wakes once for both
+            self._outputs[topic].publish(message)
 
     def _watched(self) -> bool:
         """Whether someone takes debug/image. Only then are decisions followed, to draw them."""

@@ -1,6 +1,7 @@
 """A node's life as a process."""
 
 import ctypes
+import gc
 import os
 import platform
 import signal
@@ -36,6 +37,7 @@ def spin(create: Callable[[], ManagedNode]) -> int:
         return 2
     try:
         node = create()
+        gc.freeze()  # or a full collection walks all that was imported, in the middle of some frame
         # EventsExecutor would save an eighth of the CPU, but it is experimental, and Humble lacks it.
         executor = SingleThreadedExecutor()
         executor.add_node(node)

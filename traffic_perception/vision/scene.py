@@ -66,21 +66,23 @@ class SceneModel:
         """The hottest cells first, each dropped if it describes an object already found."""
         scene, (height, width) = Scene([], []), bgr.shape[:2]
         flat = maps.reshape(-1, maps.shape[2])
-        for kind, found in enumerate(scene):
-            hot = np.flatnonzero(flat[:, kind] > self._least_logit)
-            if not len(hot):
-                continue
-            hot = hot[np.argsort(-flat[hot, kind], kind="stable")[:MOST_CELLS]]
-            cells, cell_size = flat[hot], (width / maps.shape[1], height / maps.shape[0])
-            centers = (np.stack(np.divmod(hot, maps.shape[1])[::-1], 1) + 0.5 + cells[:, 2:4]) * cell_size
-            sides = np.exp(np.minimum(cells[:, 4:6], 6))
-            halves = sides * cell_size / 2
-            corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
-            wanted = (sides.max(1) >= least_cells) & ((corners[:, 2:] - corners[:, :2]).min(1) >= 1)
-            for edges, chances in zip(corners[wanted].tolist(), sigmoid(cells[wanted]).tolist(), strict=True):
-                box = Box(*edges)
-                if not any(same_object(box, other.box) for other in found):
-                    found.append(Detection(box, chances[kind], tuple(chances[6:9]), chances[9]))
+        places, kinds = np.nonzero(flat[:, :2] > self._least_logit)
+        if not len(places):
+            return scene
+        order = np.argsort(-flat[places, kinds], kind="stable")
+        order = np.concatenate([order[kinds[order] == kind][:MOST_CELLS] for kind in range(len(scene))])
+        places, kinds = places[order], kinds[order]
+        cells, cell_size = flat[places], (width / maps.shape[1], height / maps.shape[0])
+        centers = (np.stack(np.divmod(places, maps.shape[1])[::-1], 1) + 0.5 + cells[:, 2:4]) * cell_size
+        sides = np.exp(np.minimum(cells[:, 4:6], 6))
+        halves = sides * cell_size / 2
+        corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
+        wanted = (sides.max(1) >= least_cells) & ((corners[:, 2:] - corners[:, :2]).min(1) >= 1)
+        rows = (column[wanted].tolist() for column in (kinds, corners, sigmoid(cells)))
+        for kind, edges, chances in zip(*rows, strict=True):
+            box = Box(*edges)
+            if not any(same_object(box, other.box) for other in scene[kind]):
+                scene[kind].append(Detection(box, chances[kind], tuple(chances[6:9]), chances[9]))
         return scene
 
 

@@ -1,6 +1,7 @@
 """The same number for the same object, frame after frame."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
@@ -11,6 +12,8 @@ MOST_MISSES = 120  # frames unseen, for cameras whose stamps stand still
 REACH = 1.5  # box sizes from where the object was expected
 SIZE_CHANGE = 1.7  # a further head must not inherit a nearer one's track
 
+Place = tuple[tuple[float, float], float]  # centre and size
+
 
 @dataclass
 class Track:
@@ -19,12 +22,14 @@ class Track:
     velocity: tuple[float, float] = (0.0, 0.0)
     misses: int = 0
 
-    def cost(self, box: Box, stamp: float) -> float:
-        growth = abs(math.log(box.size / self.box.size))
-        (x, y), elapsed = self.box.center, stamp - self.stamp
-        expected = (x + self.velocity[0] * elapsed, y + self.velocity[1] * elapsed)
-        distance = min(math.dist(box.center, expected), math.dist(box.center, (x, y))) / max(box.size, self.box.size)
-        return distance + growth if distance < REACH and growth < math.log(SIZE_CHANGE) else math.inf
+    def costs(self, places: list[Place], stamp: float) -> Iterator[tuple[float, int]]:
+        """For each place that the object may have moved to, the cost and the index."""
+        last, last_size, elapsed = self.box.center, self.box.size, stamp - self.stamp
+        expected = (last[0] + self.velocity[0] * elapsed, last[1] + self.velocity[1] * elapsed)
+        for index, (center, size) in enumerate(places):
+            distance = min(math.dist(center, expected), math.dist(center, last)) / max(size, last_size)
+            if distance < REACH and (growth := abs(math.log(size / last_size))) < math.log(SIZE_CHANGE):
+                yield distance + growth, index
 
     def move(self, box: Box, stamp: float) -> None:
         if (elapsed := stamp - self.stamp) > 0:
@@ -55,12 +60,8 @@ class Tracker:
             track.misses += 1
             if not abs(stamp - track.stamp) <= LIFETIME or track.misses > MOST_MISSES:
                 del self._tracks[number]
-        pairs = [
-            (cost, index, number)
-            for index, box in enumerate(boxes)
-            for number, track in self._tracks.items()
-            if (cost := track.cost(box, stamp)) < math.inf
-        ]
+        places = [(box.center, box.size) for box in boxes]
+        pairs = [(*pair, number) for number, track in self._tracks.items() for pair in track.costs(places, stamp)]
         numbers = [0] * len(boxes)
         for _, index, number in sorted(pairs):
             if not numbers[index] and number not in numbers:
