@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from traffic_perception.geometry import Box, Image
 from traffic_perception.results import NO_GROUP, Region
-from traffic_perception.vision.scene import Detection, SceneModel, same_object
+from traffic_perception.vision.scene import Detection, SceneModel, merged, same_object
 
 WINDOW = (96, 192)  # least and most side, in pixels, of the network's input for a region
 MOST_WINDOWS = 8
@@ -17,7 +17,6 @@ LEAST_FILL = 0.15  # a head smaller than this against its region is another junc
 def look_closer(model: SceneModel, bgr: Image, regions: Sequence[Region], found: list[Detection]) -> list[Detection]:
     """Add the lights that show only at full resolution, in regions where the whole frame showed none."""
     height, width = bgr.shape[:2]
-    found = list(found)
     for region in regions[:MOST_WINDOWS]:
         if not _usable(region.box) or any(_holds(region.box, light.box) and light.score > 0.5 for light in found):
             continue
@@ -26,11 +25,9 @@ def look_closer(model: SceneModel, bgr: Image, regions: Sequence[Region], found:
         if min(window.width, window.height) < WINDOW[0] / 4:
             continue
         rows, columns = window.slices()
-        for light in model.detect_at(bgr[rows, columns], min(round(window.area * 1.5), WINDOW[1] ** 2)).lights:
-            light = replace(light, box=light.box.shifted(columns.start, rows.start))
-            twins = [other for other in found if same_object(light.box, other.box)]
-            if _holds(region.box, light.box) and all(light.score > twin.score for twin in twins):
-                found = [other for other in found if other not in twins] + [light]
+        lights = model.detect_at(bgr[rows, columns], min(round(window.area * 1.5), WINDOW[1] ** 2)).lights
+        lights = [replace(light, box=light.box.shifted(columns.start, rows.start)) for light in lights]
+        found = merged(found, [light for light in lights if _holds(region.box, light.box)], same_object)
     return found
 
 

@@ -1,6 +1,7 @@
 """The scene network: one pass over a frame gives light boxes with their colours, and sign boxes."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class SceneModel:
         if isinstance(self.model.input.shape[1], int):  # a user's model may take one size only
             return usual
         large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
-        return Scene(*map(_merged, usual, large))
+        return Scene(*map(_with_large, usual, large))
 
     def detect_at(self, bgr: Image, pixels: int) -> Scene:
         return self._objects(self.maps(bgr, pixels), bgr)
@@ -86,13 +87,19 @@ class SceneModel:
         return scene
 
 
-def _merged(usual: list[Detection], large: list[Detection]) -> list[Detection]:
-    """Of two boxes on one object the better stays. A large one hides no smaller ones: it may be a mistake."""
-    for item in large:
-        twins = [other for other in usual if item.box.iou(other.box) > TWINS]
-        if item.score >= LEAST_LARGE_SCORE and all(item.score > twin.score for twin in twins):
-            usual = sorted([item, *(other for other in usual if other not in twins)], key=lambda found: -found.score)
-    return usual
+def _with_large(usual: list[Detection], large: list[Detection]) -> list[Detection]:
+    """A large box hides no smaller ones: it may be a mistake."""
+    sure = [item for item in large if item.score >= LEAST_LARGE_SCORE]
+    return merged(usual, sure, lambda one, other: one.iou(other) > TWINS)
+
+
+def merged(found: list[Detection], more: Iterable[Detection], same: Callable[[Box, Box], bool]) -> list[Detection]:
+    """Both lists, best first. Of two boxes on one object the better stays."""
+    for item in more:
+        twins = [other for other in found if same(item.box, other.box)]
+        if all(item.score > twin.score for twin in twins):
+            found = [item, *(other for other in found if other not in twins)]
+    return sorted(found, key=lambda item: -item.score)
 
 
 def same_object(one: Box, other: Box) -> bool:
