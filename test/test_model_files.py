@@ -8,6 +8,7 @@ from pictures import street
 from traffic_perception.pipeline import Pipeline
 from traffic_perception.results import Color
 from traffic_perception.settings import PerceptionSettings
+from traffic_perception.vision.inputs import fit_frame
 from traffic_perception.vision.model import KINDS, SHIPPED
 
 
@@ -21,7 +22,9 @@ def test_no_sum_can_saturate_on_a_cpu_without_vnni(kind):
 
 def test_a_scene_network_of_one_input_size_drops_in(tmp_path):
     model = onnx.load(SHIPPED / "light_state.onnx")
-    for axis, size in zip(model.graph.input[0].type.tensor_type.shape.dim, (1, 544, 960, 3), strict=True):
+    for axis, size in zip(
+        model.graph.input[0].type.tensor_type.shape.dim, (1, *fit_frame(street("red")).shape), strict=True
+    ):
         axis.dim_value = size
     onnx.save(model, path := tmp_path / "fixed.onnx")
     assert Pipeline(PerceptionSettings(light_state_model=str(path))).process(street("red"), 0).state.color is Color.RED

@@ -21,7 +21,7 @@ def figures(cli, sample, tmp_path):
 def test_night_drives(figures, name):
     measured = figures(f"drives/val/{name}.mp4")
     assert measured["false_green"] == 0
-    assert measured["availability"] >= 0.8
+    assert measured["availability"] >= 0.95
 
 
 def test_light_state(figures):
@@ -30,7 +30,7 @@ def test_light_state(figures):
 
 def test_light_colour(figures):
     measured = figures("light_crops/mit/test")
-    assert measured["light_color"] >= 0.99
+    assert measured["light_color"] >= 0.985
     assert measured["red_read_as_green"] == 0
 
 

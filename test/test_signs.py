@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 
 from traffic_perception.geometry import Box
+from traffic_perception.pipeline import Perception
 from traffic_perception.settings import PerceptionSettings
 from traffic_perception.sim.sign_faces import sign_face
 from traffic_perception.sim.sprites import paste
-from traffic_perception.vision.scene import Detection
-from traffic_perception.vision.signs import SignFollower, SignModel
+from traffic_perception.vision.scene import Detection, SceneModel
+from traffic_perception.vision.signs import SignModel
 from traffic_perception.vision.tracking import Tracker
 
 BOX = Box(30, 30, 80, 80)
@@ -31,11 +32,19 @@ def test_other_numbers_are_no_limits(face):
 
 
 def test_a_label_is_voted_over_the_track():
-    follower, found = SignFollower(PerceptionSettings()), [Detection(BOX, 0.9, (0, 0, 0), 0)]
+    follower, found = Perception().signs, [Detection(BOX, 0.9, (0, 0, 0), 0)]
     faces = ["speed_limit_50"] * 3 + ["speed_limit_80"] + ["speed_limit_50"] * 3 + ["speed_limit_80"] * 15
     signs = [follower.update(picture(face), found, index / 10)[0] for index, face in enumerate(faces)]
     assert [sign.speed_limit for sign in signs[:7]] == [50] * 7
     assert (signs[-1].speed_limit, {sign.track for sign in signs}) == (80, {1})
+
+
+def test_a_second_look_mends_a_small_signs_box_and_drops_a_phantom():
+    frame, truth = np.full((1080, 1920, 3), (150, 130, 110), np.uint8), Box.around(900, 400, 36, 36)
+    paste(frame, sign_face("speed_limit_50"), truth)
+    loose, phantom = (Detection(box, 0.3, (0, 0, 0), 0) for box in (truth.padded(0.2).shifted(9, 7), BOX))
+    (sign,) = SceneModel(PerceptionSettings()).magnify_signs(frame, [loose, phantom])
+    assert sign.box.iou(truth) > 0.7 > loose.box.iou(truth)
 
 
 def test_tracks_follow_motion_and_gaps_but_not_to_a_smaller_object():

@@ -30,7 +30,7 @@ class Perception:
         self.health = HealthCheck(settings.detect_frozen)
         self.scene = SceneModel(settings)
         self.lights = LightFollower(settings) if lights else None
-        self.signs = SignFollower(settings) if signs else None
+        self.signs = SignFollower(settings, self.scene) if signs else None
         self.reset()
 
     def reset(self) -> None:

@@ -25,7 +25,7 @@ from traffic_perception.sim.scenarios import SCENARIOS
 from traffic_perception.sim.simulation import Simulation
 from traffic_perception.vision.model import open_session
 
-STAGES = ("camera health", "scene", "  of which its network", "lights", "signs", "arbiter", "total", "peer")
+STAGES = ("camera health", "scene", "lights", "signs", "arbiter", "total", "  of which the scene network", "peer")
 WARM_UP = 5  # frames
 BLOCK = 10  # frames of ours, then as many runs of the peer, so that both meet the same machine
 
@@ -43,7 +43,7 @@ def execute(options: Namespace) -> int:
     perception, arbiter = shared.settings(options)
     pipeline, stopwatch = Pipeline(perception, arbiter), Stopwatch()
     stages = next(iter(pipeline.cameras.values()))
-    stopwatch.attach(stages.scene.model, "run", "  of which its network")
+    stopwatch.attach(stages.scene.model, "run", "  of which the scene network")
     for owner, method, name in (
         (stages.health, "check", "camera health"),
         (stages.scene, "detect", "scene"),

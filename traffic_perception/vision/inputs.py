@@ -3,6 +3,7 @@
 import math
 
 import cv2
+import numpy as np
 
 from traffic_perception.geometry import Image
 
@@ -17,6 +18,13 @@ def fit_frame(bgr: Image, pixels: int = FRAME_PIXELS) -> Image:
     scale = math.sqrt(pixels / (width * height))
     size = [max(round(side * scale / ALIGNMENT), 1) * ALIGNMENT for side in (width, height)]
     return cv2.resize(bgr, size, interpolation=cv2.INTER_LINEAR)
+
+
+def magnify(bgr: Image, corner: tuple[float, float], step: float, size: int) -> Image:
+    """A square of `size` pixels, each of which is `step` of the frame's."""
+    left, top = (edge + step / 2 - 0.5 for edge in corner)  # OpenCV counts from the middle of the first pixel
+    matrix, flags = np.array([[step, 0, left], [0, step, top]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(bgr, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
 def fit_crop(bgr: Image, size: int, stretch_contrast: bool) -> Image:

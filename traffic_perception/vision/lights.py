@@ -38,7 +38,6 @@ class LightFollower:
         for found, read, track in zip(detections, readings, tracks, strict=True):
             score = math.sqrt(found.score * max(read.lit, read.confidence))
             belief = found.score * read.lit * (found.governs**0.5 if regions is None else 1)
-            belief *= not _leaving_green(found, read)
             seen = (read.color, read.confidence, read.lamps, found.color, found.lit[2], _vetoed(bgr, found.box, read))
             if score >= self._least_score:
                 beliefs[Light(found.box, score, *seen, track)] = min(belief * FAMILIAR ** (track in self._governed), 1)
@@ -52,12 +51,6 @@ class LightFollower:
 def _urgency(found: Detection) -> tuple[bool, float]:
     """Any red or yellow that could govern comes before every green, so that a full frame never favours green."""
     return found.color is Color.GREEN or found.score * FAMILIAR < CREDIBLE, -found.score
-
-
-def _leaving_green(found: Detection, read: LightReading) -> bool:
-    """Cut off by the top of the frame, a green head can look as if a stop lamp were lit too. It then has no say."""
-    both_see_green = found.color is Color.GREEN and any(lamp.color is Color.GREEN for lamp in read.lamps)
-    return both_see_green and read.color in STOP_COLORS and found.box.y1 < 0.1 * found.box.size
 
 
 def _vetoed(bgr: Image, box: Box, read: LightReading) -> bool:

@@ -56,8 +56,9 @@ class NearestJunction:
 
     def _settled(self, light: Light, belief: float, stamp: float) -> Impression:
         size, last = light.box.size, self._impressions.get(light.track)
-        # A head that has just lit its red or yellow counts at once.
-        if last and not (last.color in (Color.GREEN, Color.OFF) and light.color in STOP_COLORS):
+        if not light.lamps:  # a flashing or flickering head is no less credible for its dark frames
+            return Impression(stamp, light.color, belief, size)
+        if last and not (last.color is Color.GREEN and light.color in STOP_COLORS):  # that change counts at once
             kept = math.exp((last.stamp - stamp) / SETTLING)
             belief, size = belief + kept * (last.belief - belief), size + kept * (last.size - size)
         self._impressions[light.track] = Impression(stamp, light.color, belief, size)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.results import LAMP_COLORS, Color
 from traffic_perception.settings import PerceptionSettings
-from traffic_perception.vision.inputs import fit_frame
+from traffic_perception.vision.inputs import fit_frame, magnify
 from traffic_perception.vision.labels import SCENE_CHANNELS
 from traffic_perception.vision.model import Model, sigmoid
 
@@ -19,7 +19,9 @@ MOST_CELLS = 400  # bounds the work on a frame of noise
 SAME_OBJECT = 0.45  # share of the smaller of two boxes that they have in common
 THUMBNAIL = 16  # times fewer pixels
 LARGE, LEAST_LARGE_SCORE = 5.3, 0.45  # cells of the thumbnail, which is nearly a third of a 16:9 frame's height
-TWINS = 0.3  # IoU
+TWINS, STILL_THERE = 0.3, 0.15  # IoU
+LENS, MAGNIFIED = 96, 36  # pixels of a second look, and of the sign in it
+LEAST_UNCONFIRMED = 0.45  # score of a sign that stays though the second look does not find it
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ class Detection:
         return next(color for color, chance in zip(LAMP_COLORS, self.lit, strict=True) if chance >= enough)
 
 
+class Ballot(NamedTuple):
+    """The hottest cell on an object, and the box and score of each cell on it."""
+
+    kind: int
+    box: Box
+    chances: list[float]
+    votes: list[tuple[Box, float]]
+
+
 class Scene(NamedTuple):
     lights: list[Detection]
     signs: list[Detection]
@@ -46,15 +57,32 @@ class SceneModel:
         self.model = Model("light_state", settings)
         self.model.require_labels(SCENE_CHANNELS)
         self.pixels = round(self.model.entry("pixels", int) * settings.scene_scale**2)
+        self._any_shape = not any(isinstance(side, int) for side in self.model.input.shape[1:3])  # a user's may not
         self._least_logit = math.log(settings.min_score / (1 - settings.min_score))
 
     def detect(self, bgr: Image) -> Scene:
         """The objects of a frame. Those too large for the network are found in a thumbnail."""
         usual = self.detect_at(bgr, self.pixels)
-        if isinstance(self.model.input.shape[1], int):  # a user's model may take one size only
+        if not self._any_shape:
             return usual
         large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
         return Scene(*map(_with_large, usual, large))
+
+    def magnify_signs(self, bgr: Image, signs: list[Detection]) -> list[Detection]:
+        """A second look at each small sign, enlarged. It mends the box, and drops most that are no signs."""
+        small = MAGNIFIED * math.sqrt(bgr.shape[0] * bgr.shape[1] / self.pixels)
+        looks = (self._magnified(bgr, sign) if sign.box.size < small and self._any_shape else sign for sign in signs)
+        return merged([], filter(None, looks), same_object)
+
+    def _magnified(self, bgr: Image, sign: Detection) -> Detection | None:
+        step = sign.box.size / MAGNIFIED
+        left, top, *_ = Box.around(*sign.box.center, LENS * step, LENS * step)
+        window = magnify(bgr, (left, top), step, LENS)
+        for found in self._objects(self.model.run(window[None])[0], window).signs:
+            box = found.box.scaled(step, step).shifted(left, top).clipped(*bgr.shape[1::-1])
+            if box.iou(sign.box) > STILL_THERE:
+                return replace(found, box=box)
+        return sign if sign.score >= LEAST_UNCONFIRMED else None
 
     def detect_at(self, bgr: Image, pixels: int) -> Scene:
         return self._objects(self.maps(bgr, pixels), bgr)
@@ -80,11 +108,26 @@ class SceneModel:
         corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
         wanted = (sides.max(1) >= least_cells) & ((corners[:, 2:] - corners[:, :2]).min(1) >= 1)
         rows = (column[wanted].tolist() for column in (kinds, corners, sigmoid(cells)))
+        ballots: list[Ballot] = []
         for kind, edges, chances in zip(*rows, strict=True):
             box = Box(*edges)
-            if not any(same_object(box, other.box) for other in scene[kind]):
-                scene[kind].append(Detection(box, chances[kind], tuple(chances[6:9]), chances[9]))
+            if ballot := next((item for item in ballots if item.kind == kind and same_object(box, item.box)), None):
+                ballot.votes.append((box, chances[kind]))
+            else:
+                ballots.append(Ballot(kind, box, chances, [(box, chances[kind])]))
+        for kind, box, chances, votes in ballots:
+            scene[kind].append(Detection(_agreed(box, votes), chances[kind], tuple(chances[6:9]), chances[9]))
         return scene
+
+
+def _agreed(best: Box, votes: list[tuple[Box, float]]) -> Box:
+    """One cell's box jitters, so the cells of an object are averaged."""
+    x1 = y1 = x2 = y2 = total = 0.0
+    for box, score in votes:
+        weight = score**2 * (box.iou(best) > TWINS)
+        x1, y1, x2, y2 = x1 + weight * box.x1, y1 + weight * box.y1, x2 + weight * box.x2, y2 + weight * box.y2
+        total += weight
+    return Box(x1 / total, y1 / total, x2 / total, y2 / total)
 
 
 def _with_large(usual: list[Detection], large: list[Detection]) -> list[Detection]:

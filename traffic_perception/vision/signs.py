@@ -9,7 +9,7 @@ from traffic_perception.settings import PerceptionSettings
 from traffic_perception.vision.crop_model import CropModel, Ranking, ranked
 from traffic_perception.vision.labels import GTSRB
 from traffic_perception.vision.model import softmax
-from traffic_perception.vision.scene import Detection
+from traffic_perception.vision.scene import Detection, SceneModel
 from traffic_perception.vision.tracking import Tracker
 
 SETTLED, SETTLED_FRAMES = 0.9, 3
@@ -63,14 +63,14 @@ class Ballot:
 class SignFollower:
     """Names the signs of a stream, each by a vote over the frames of its track."""
 
-    def __init__(self, settings: PerceptionSettings) -> None:
-        self.model = SignModel(settings)
+    def __init__(self, settings: PerceptionSettings, scene: SceneModel) -> None:
+        self.model, self._scene = SignModel(settings), scene
         self.tracker = Tracker()
         self._most = settings.max_signs
         self._ballots: dict[int, Ballot] = {}
 
     def update(self, bgr: Image, detections: list[Detection], stamp: float) -> tuple[Sign, ...]:
-        detections = detections[: self._most]
+        detections = self._scene.magnify_signs(bgr, detections[: self._most])
         tracked = dict(zip(self.tracker.update([found.box for found in detections], stamp), detections, strict=True))
         ballots = self._ballots = {track: ballot for track, ballot in self._ballots.items() if track in self.tracker}
         due = [track for track in tracked if track not in ballots or not ballots[track].resting]

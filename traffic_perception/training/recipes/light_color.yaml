@@ -1,6 +1,6 @@
-steps: 88000
+steps: 98000
 light_crops:  # a weight is how much more often each of the source's crops is drawn
-  - {path: light_crops/mit/train, weight: 2, hold_out: true}
+  - {path: light_crops/mit/train, weight: 4, hold_out: true}
   - {path: light_crops/mixed/train, weight: 1, shapes: true, square: true, hold_out: true}
   - {path: light_crops/china/train, weight: 2, suspect: true, hold_out: true}
 frames:
@@ -10,8 +10,8 @@ frames:
   - {path: frames/lisa/train.json, weight: 0.5, every: 2}
   - {path: frames/s2tld/train.json}
   - {path: frames/japan/train.json, weight: 2.5, exhaustive: true}
-  - {path: drives/val/night_04.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
-  - {path: drives/val/night_10.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
-  - {path: drives/val/night_14.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
-  - {path: drives/val/night_19.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
-  - {path: drives/val/night_22.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
+  - {path: drives/val/night_04.mp4, weight: 0.35, every: 6, drive: true, exhaustive: true}
+  - {path: drives/val/night_10.mp4, weight: 0.35, every: 6, drive: true, exhaustive: true}
+  - {path: drives/val/night_14.mp4, weight: 0.35, every: 6, drive: true, exhaustive: true}
+  - {path: drives/val/night_19.mp4, weight: 0.35, every: 6, drive: true, exhaustive: true}
+  - {path: drives/val/night_22.mp4, weight: 0.35, every: 6, drive: true, exhaustive: true}
