@@ -1,12 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from traffic_perception.geometry import Box
 from traffic_perception.pipeline import Perception
-from traffic_perception.settings import PerceptionSettings
 from traffic_perception.sim.sign_faces import sign_face
 from traffic_perception.sim.sprites import paste
-from traffic_perception.vision.scene import Detection, SceneModel
+from traffic_perception.vision.scene import Detection
 from traffic_perception.vision.signs import SignModel
 from traffic_perception.vision.tracking import Tracker
 
@@ -43,8 +44,11 @@ def test_a_second_look_mends_a_small_signs_box_and_drops_a_phantom():
     frame, truth = np.full((1080, 1920, 3), (150, 130, 110), np.uint8), Box.around(900, 400, 36, 36)
     paste(frame, sign_face("speed_limit_50"), truth)
     loose, phantom = (Detection(box, 0.3, (0, 0, 0), 0) for box in (truth.padded(0.2).shifted(9, 7), BOX))
-    (sign,) = SceneModel(PerceptionSettings()).magnify_signs(frame, [loose, phantom])
-    assert sign.box.iou(truth) > 0.7 > loose.box.iou(truth)
+    follower = Perception().signs
+    for step in range(5):
+        moved = replace(loose, box=loose.box.shifted(4 * step, 0))
+        (sign,) = follower.update(np.roll(frame, 4 * step, 1), [moved, phantom], step / 30)
+        assert sign.box.iou(truth.shifted(4 * step, 0)) > 0.7 > loose.box.iou(truth)
 
 
 def test_tracks_follow_motion_and_gaps_but_not_to_a_smaller_object():

@@ -120,7 +120,7 @@ def main() -> None:
         time_frame(f"{objects} objects", crowd(objects))
     peak = int8_peak()
     for kind in KINDS:
-        rate = achieved(kind, (1, 544, 960, 3) if kind == "light_state" else (4, 48, 48, 3))
+        rate = achieved(kind, (1, 480, 832, 3) if kind == "light_state" else (4, 48, 48, 3))
         print(f"{kind}: {rate:.0f} GOP/s, {rate / peak:.0%} of the peak of {peak:.0f}")
     for kind in KINDS if options.corpus else ():
         time_training(kind, options.corpus)

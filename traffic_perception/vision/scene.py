@@ -68,13 +68,10 @@ class SceneModel:
         large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
         return Scene(*map(_with_large, usual, large))
 
-    def magnify_signs(self, bgr: Image, signs: list[Detection]) -> list[Detection]:
-        """A second look at each small sign, enlarged. It mends the box, and drops most that are no signs."""
-        small = MAGNIFIED * math.sqrt(bgr.shape[0] * bgr.shape[1] / self.pixels)
-        looks = (self._magnified(bgr, sign) if sign.box.size < small and self._any_shape else sign for sign in signs)
-        return merged([], filter(None, looks), same_object)
-
-    def _magnified(self, bgr: Image, sign: Detection) -> Detection | None:
+    def second_look(self, bgr: Image, sign: Detection) -> Detection | None:
+        """A small sign, found again in an enlargement. That mends its box, and drops most that are no signs."""
+        if not self._any_shape or sign.box.size >= MAGNIFIED * math.sqrt(bgr.shape[0] * bgr.shape[1] / self.pixels):
+            return sign
         step = sign.box.size / MAGNIFIED
         left, top, *_ = Box.around(*sign.box.center, LENS * step, LENS * step)
         window = magnify(bgr, (left, top), step, LENS)
