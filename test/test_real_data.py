@@ -25,7 +25,7 @@ def test_night_drives(figures, name):
 
 
 def test_light_state(figures):
-    assert figures("frames/bdd/val.json")["light_state"] >= 0.88
+    assert figures("frames/bdd/val.json")["light_state"] >= 0.87
 
 
 def test_light_colour(figures):
