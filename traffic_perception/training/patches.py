@@ -1,35 +1,23 @@
 """Training patches for the scene network: around objects, around its own mistakes, and with objects pasted in."""
 
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from random import Random
 
 import cv2
 import numpy as np
 
-from traffic_perception.datasets.labelled import LabelledBox, LabelledFrame
+from traffic_perception.datasets.labelled import LabelledBox
 from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
 from traffic_perception.training.augment import log_uniform, long_exposure, photograph, view, warp
+from traffic_perception.training.frame_pool import Frame, FramePool
 from traffic_perception.training.lamp_edits import repainted
-from traffic_perception.training.recipe import Recipe, Source
-from traffic_perception.training.sources import Crop, load_crops, load_frames
-from traffic_perception.vision.inputs import fit_frame
-from traffic_perception.vision.labels import light_kind
+from traffic_perception.training.recipe import Recipe
+from traffic_perception.training.sources import Crop, load_crops
 
-# How often a box is the subject of a patch. Reds are scarce, and missing one costs most.
-INTEREST = {"red": 2.2, "yellow": 1.5, "green": 1.0, "pedestrian": 0.6, "off": 0.15, "": 0.3}
 REMEMBERED_MISTAKES = 2500
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    image: Image
-    labels: LabelledFrame
-    source: Source
-    dark: bool
 
 
 @dataclass(frozen=True)
@@ -44,15 +32,7 @@ class Patch:
 class Patches:
     def __init__(self, recipe: Recipe, rng: Random) -> None:
         self.rng = rng
-        self.frames = {source: [_fitted(*frame, source) for frame in load_frames(source)] for source in recipe.frames}
-        self.subjects = {
-            source: [(frame, box) for frame in frames for box in frame.labels.boxes]
-            for source, frames in self.frames.items()
-        }
-        self.interest = {
-            source: list(accumulate(_interest(box, source) for _, box in subjects))
-            for source, subjects in self.subjects.items()
-        }
+        self.pools = [FramePool(source, rng) for source in recipe.frames]
         self.heads = [crop for source in recipe.light_crops for crop in load_crops(source)]
         signs = (crop for source in recipe.sign_crops for crop in load_crops(source))
         self.signs = [crop for crop in signs if crop.label not in ("other", "not_a_sign")]
@@ -68,18 +48,18 @@ class Patches:
 
     def sample(self, size: int) -> Patch:
         rng = self.rng
-        source = rng.choices(list(self.frames), [source.weight for source in self.frames])[0]
+        pool = rng.choices(self.pools, [pool.source.weight for pool in self.pools])[0]
         zoom, chance, paste_chance = log_uniform(rng, 0.8, 1.5), rng.random(), 0.04
         if chance < 0.22 and len(self.mistakes) > 100:
             frame, *place = rng.choice(list(self.mistakes))
             x, y = map(float, place)
-        elif chance < 0.66 and self.subjects[source]:
-            frame, subject = rng.choices(self.subjects[source], cum_weights=self.interest[source])[0]
+        elif chance < 0.66 and (drawn := pool.subject()):
+            frame, subject = drawn
             x, y = subject.box.center
             if rng.random() < 0.15:
                 zoom = min(log_uniform(rng, 1.4, 3.5), size / subject.box.size)
         else:
-            frame = rng.choice(self.frames[source])
+            frame = pool.frame()
             x, y = rng.random() * frame.image.shape[1], rng.random() * frame.image.shape[0] * 0.85
             zoom, paste_chance = log_uniform(rng, 0.8, 1.8), 0.55
 
@@ -140,10 +120,6 @@ class Patches:
         return LabelledBox("sign", box, label)
 
 
-def _interest(box: LabelledBox, source: Source) -> float:
-    return 0.02 if source.faint and not box.label else INTEREST.get(light_kind(box.label or ""), 1.0)
-
-
 def _paste_head(image: Image, crop: Crop, center: tuple[float, float], size: float) -> LabelledBox:
     height, width = crop.image.shape[:2]
     scale = size / crop.box.size
@@ -152,10 +128,3 @@ def _paste_head(image: Image, crop: Crop, center: tuple[float, float], size: flo
     alpha = (255 * np.outer(*fade)).astype(np.uint8)
     paste(image, np.dstack([crop.image, alpha]), Box.around(*center, width * scale, height * scale))
     return LabelledBox("light", Box.around(*center, crop.box.width * scale, crop.box.height * scale), crop.label)
-
-
-def _fitted(image: Image, labels: LabelledFrame, source: Source) -> Frame:
-    fitted = fit_frame(image)
-    factors = fitted.shape[1] / image.shape[1], fitted.shape[0] / image.shape[0]
-    boxes = tuple(replace(item, box=item.box.scaled(*factors)) for item in labels.boxes if item.box.area > 0)
-    return Frame(fitted, replace(labels, boxes=boxes), source, bool(fitted[::16, ::16].mean() < 55))

@@ -18,6 +18,8 @@ class Source:
     path: Path
     weight: float = 1.0
     every: int = 1  # thins out consecutive frames
+    parts: int = 1  # the scene network's training holds only one in memory at a time
+    optional: bool = False  # left out where it is missing
     exhaustive: bool = False  # every object of its kinds is boxed, so whatever else looks like one is a true negative
     faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught
     unlabelled: bool = False  # a folder of level dashcam frames, which the shipped models label
@@ -87,9 +89,10 @@ def load_recipe(file: Path, data: Path) -> Recipe:
             tuple(Source(**{**source, "path": data / source["path"]}) for source in entries.get(group, ()))
             for group in ("frames", "light_crops", "sign_crops")
         ]
-        recipe = Recipe(int(entries["steps"]), *groups)
+        steps = int(entries["steps"])
     except (yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"{file} is not a training recipe: {error}") from error
+    groups = [tuple(source for source in group if source.path.exists() or not source.optional) for group in groups]
     if missing := [str(source.path) for group in groups for source in group if not source.path.exists()]:
         raise InputError(f"{file.name} needs data that is not there: {', '.join(missing)}")
-    return recipe
+    return Recipe(steps, *groups)

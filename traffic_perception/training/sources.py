@@ -31,7 +31,7 @@ class Crop:
     excluded: frozenset[str] = frozenset()  # if there are any, all that is known is that it is none of these
 
 
-def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
+def load_frames(source: Source, part: slice = slice(None)) -> Iterator[tuple[Image, LabelledFrame]]:
     if source.drive:
         yield from label_drive(source.path, source.every)
         return
@@ -40,7 +40,7 @@ def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
     else:
         frames = read_frames(source.path)
     labeller = Labeller() if source.more_signs or not all(frame.kinds for frame in frames) else None
-    for frame in frames[:: source.every]:
+    for frame in frames[:: source.every][part]:
         image = read_image(frame.path)
         yield image, labeller.label(frame, image) if labeller else frame
 
