@@ -51,7 +51,8 @@ class Box(NamedTuple):
         return Box.around(*self.center, self.width * (1 + 2 * margin), self.height * (1 + 2 * margin))
 
     def clipped(self, width: float, height: float) -> "Box":
-        return Box(*(min(max(value, 0), limit) for value, limit in zip(self, (width, height) * 2, strict=True)))
+        x1, y1, x2, y2 = self
+        return Box(min(max(x1, 0), width), min(max(y1, 0), height), min(max(x2, 0), width), min(max(y2, 0), height))
 
     def intersection(self, other: "Box") -> float:
         if self.x2 <= other.x1 or other.x2 <= self.x1:  # most pairs end here

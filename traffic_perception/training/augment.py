@@ -6,7 +6,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from traffic_perception.geometry import Floats, Image
+from traffic_perception.geometry import Image
 
 LEVELS = np.linspace(0, 1, 256, dtype=np.float32)[:, None]
 NOISE = np.random.default_rng(0).normal(0, 1, (768, 768, 3)).astype(np.float32)
@@ -58,17 +58,3 @@ def photograph(bgr: Image, rng: Random, blur: float = 1.0) -> Image:
         _, jpeg = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, rng.randint(25, 85)])
         bgr = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
     return bgr
-
-
-def view(center: tuple[float, float], zoom: tuple[float, float], degrees: float, size: int) -> Floats:
-    """The affine map that puts `center` in the middle of a square. A negative zoom mirrors."""
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    linear = np.diag(zoom) @ np.array([[cos, -sin], [sin, cos]])
-    return np.column_stack([linear, size / 2 - linear @ center]).astype(np.float32)
-
-
-def warp(bgr: Image, matrix: Floats, size: int, border: int = cv2.BORDER_CONSTANT) -> Image:
-    # OpenCV counts from the middle of the first pixel, boxes from its corner.
-    shifted = matrix.copy()
-    shifted[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
-    return cv2.warpAffine(bgr, shifted, (size, size), borderMode=border)

@@ -12,11 +12,11 @@ from torch import Tensor, nn
 
 from traffic_perception.errors import InputError
 from traffic_perception.geometry import Image
-from traffic_perception.training.augment import photograph, view, warp
+from traffic_perception.training.augment import photograph
 from traffic_perception.training.loop import Forward
 from traffic_perception.training.networks import CropNetwork
 from traffic_perception.training.sources import Crop
-from traffic_perception.vision.inputs import fit_crop
+from traffic_perception.vision.inputs import fit_crop, view, warp
 
 BATCH = 128
 

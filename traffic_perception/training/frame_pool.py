@@ -1,5 +1,6 @@
 """A source's frames in memory, at the size that the scene network sees them."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from random import Random
@@ -7,7 +8,7 @@ from random import Random
 from traffic_perception.datasets.labelled import LabelledBox, LabelledFrame
 from traffic_perception.geometry import Image
 from traffic_perception.training.recipe import Source
-from traffic_perception.training.sources import load_frames
+from traffic_perception.training.sources import frame_parts
 from traffic_perception.vision.inputs import fit_frame
 from traffic_perception.vision.labels import light_kind
 
@@ -25,9 +26,13 @@ class Frame:
 
 
 class FramePool:
+    """Holds one part of a large source at a time."""
+
     def __init__(self, source: Source, rng: Random) -> None:
         self.source, self._rng = source, rng
-        self._load(rng.randrange(source.parts))
+        self._parts = frame_parts(source)
+        self._counts: dict[int, Counter[str]] = {}
+        self._load(rng.randrange(len(self._parts)))
 
     def frame(self) -> Frame:
         self._count_draw()
@@ -35,18 +40,23 @@ class FramePool:
 
     def subject(self) -> tuple[Frame, LabelledBox] | None:
         self._count_draw()
-        return self._rng.choices(self.subjects, cum_weights=self._interest)[0] if self.subjects else None
+        return self._rng.choices(self._subjects, cum_weights=self._interest)[0] if self._subjects else None
+
+    def counts(self) -> Counter[str]:
+        """Of the boxes in the parts held so far, by label."""
+        return sum(self._counts.values(), Counter())
 
     def _count_draw(self) -> None:
         self._draws += 1
-        if self.source.parts > 1 and self._draws > DRAWS * len(self._frames):
-            self._load((self._part + 1) % self.source.parts)
+        if len(self._parts) > 1 and self._draws > DRAWS * len(self._frames):
+            self._load((self._part + 1) % len(self._parts))
 
     def _load(self, part: int) -> None:
-        source, self._part, self._draws = self.source, part, 0
-        self._frames = [_fitted(*frame, source) for frame in load_frames(source, slice(part, None, source.parts))]
-        self.subjects = [(frame, box) for frame in self._frames for box in frame.labels.boxes]
-        self._interest = list(accumulate(_interest(box, source) for _, box in self.subjects))
+        self._part, self._draws = part, 0
+        self._frames = [_fitted(*frame, self.source) for frame in self._parts[part]()]
+        self._subjects = [(frame, box) for frame in self._frames for box in frame.labels.boxes]
+        self._interest = list(accumulate(_interest(box, self.source) for _, box in self._subjects))
+        self._counts[part] = Counter(box.label or box.kind for _, box in self._subjects)
 
 
 def _interest(box: LabelledBox, source: Source) -> float:

@@ -11,11 +11,12 @@ from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.sim.sign_faces import cut_out
 from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
-from traffic_perception.training.augment import log_uniform, long_exposure, photograph, view, warp
+from traffic_perception.training.augment import log_uniform, long_exposure, photograph
 from traffic_perception.training.frame_pool import Frame, FramePool
 from traffic_perception.training.lamp_edits import repainted
 from traffic_perception.training.recipe import Recipe
 from traffic_perception.training.sources import Crop, load_crops
+from traffic_perception.vision.inputs import view, warp
 
 REMEMBERED_MISTAKES = 2500
 

@@ -18,7 +18,6 @@ class Source:
     path: Path
     weight: float = 1.0
     every: int = 1  # thins out consecutive frames
-    parts: int = 1  # the scene network's training holds only one in memory at a time
     optional: bool = False  # left out where it is missing
     exhaustive: bool = False  # every object of its kinds is boxed, so whatever else looks like one is a true negative
     faint: bool = False  # a light without a colour is one that nobody could read, so it is not taught

@@ -65,7 +65,7 @@ class SceneTask:
             yield np.stack([self.patches.sample(256).image for _ in range(8)])
 
     def counts(self) -> dict[str, int]:
-        return Counter(box.label or box.kind for pool in self.patches.pools for _, box in pool.subjects)
+        return sum((pool.counts() for pool in self.patches.pools), Counter())
 
     def _remember_mistakes(self, patches: list[Patch], false_heat: Tensor) -> None:
         scores, cells = false_heat.flatten(1).max(1)

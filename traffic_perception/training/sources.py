@@ -1,7 +1,9 @@
 """A recipe's sources, read into memory."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from zlib import crc32
 
@@ -18,6 +20,7 @@ from traffic_perception.training.drives import label_drive
 from traffic_perception.training.pseudo_labels import Labeller
 from traffic_perception.training.recipe import Source
 
+FRAMES_IN_A_PART = 2300  # 2.8 GB
 HEAD_IN_SQUARE = (0.42, 0.88)  # the usual width and height of a head in a square crop
 
 
@@ -31,16 +34,26 @@ class Crop:
     excluded: frozenset[str] = frozenset()  # if there are any, all that is known is that it is none of these
 
 
-def load_frames(source: Source, part: slice = slice(None)) -> Iterator[tuple[Image, LabelledFrame]]:
+def load_frames(source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
+    for load in frame_parts(source):
+        yield from load()
+
+
+def frame_parts(source: Source) -> list[Callable[[], Iterator[tuple[Image, LabelledFrame]]]]:
+    """A loader for each part of a source. Every part fits into memory, and is spread over the whole source."""
     if source.drive:
-        yield from label_drive(source.path, source.every)
-        return
+        return [partial(label_drive, source.path, source.every)]
     if source.unlabelled:
-        frames = [LabelledFrame(path, (), frozenset()) for path in find_images(source.path)]
+        frames = [LabelledFrame(path, (), frozenset()) for path in find_images(source.path)][:: source.every]
     else:
-        frames = read_frames(source.path)
+        frames = read_frames(source.path)[:: source.every]
+    parts = max(math.ceil(len(frames) / FRAMES_IN_A_PART), 1)
+    return [partial(_load, frames[part::parts], source) for part in range(parts)]
+
+
+def _load(frames: list[LabelledFrame], source: Source) -> Iterator[tuple[Image, LabelledFrame]]:
     labeller = Labeller() if source.more_signs or not all(frame.kinds for frame in frames) else None
-    for frame in frames[:: source.every][part]:
+    for frame in frames:
         image = read_image(frame.path)
         yield image, labeller.label(frame, image) if labeller else frame
 

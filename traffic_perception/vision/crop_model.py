@@ -35,4 +35,4 @@ class CropModel:
 
 
 def ranked(labels: Sequence[str], chances: Floats, count: int | None = None) -> Ranking:
-    return tuple((labels[index], float(chances[index])) for index in np.argsort(-chances, kind="stable")[:count])
+    return tuple([(labels[index], chances.item(index)) for index in (-chances).argsort(kind="stable")[:count].tolist()])

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from traffic_perception.geometry import Image
+from traffic_perception.geometry import Floats, Image
 
 FRAME_PIXELS = 832 * 480
 STRIDE = 8  # of the scene network's output
@@ -20,11 +20,18 @@ def fit_frame(bgr: Image, pixels: int = FRAME_PIXELS) -> Image:
     return cv2.resize(bgr, size, interpolation=cv2.INTER_LINEAR)
 
 
-def magnify(bgr: Image, corner: tuple[float, float], step: float, size: int) -> Image:
-    """A square of `size` pixels, each of which is `step` of the frame's."""
-    left, top = (edge + step / 2 - 0.5 for edge in corner)  # OpenCV counts from the middle of the first pixel
-    matrix, flags = np.array([[step, 0, left], [0, step, top]]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(bgr, matrix, (size, size), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+def view(center: tuple[float, float], zoom: tuple[float, float], degrees: float, size: int) -> Floats:
+    """The affine map that puts `center` in the middle of a square. A negative zoom mirrors."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    linear = np.diag(zoom) @ np.array([[cos, -sin], [sin, cos]])
+    return np.column_stack([linear, size / 2 - linear @ center]).astype(np.float32)
+
+
+def warp(bgr: Image, matrix: Floats, size: int, border: int = cv2.BORDER_CONSTANT) -> Image:
+    # OpenCV counts from the middle of the first pixel, boxes from its corner.
+    shifted = matrix.copy()
+    shifted[:, 2] += matrix[:, :2].sum(1) / 2 - 0.5
+    return cv2.warpAffine(bgr, shifted, (size, size), borderMode=border)
 
 
 def fit_crop(bgr: Image, size: int, stretch_contrast: bool) -> Image:

@@ -55,12 +55,13 @@ def reading(top: Ranking, lamp_chances: Sequence[float]) -> LightReading:
     color = Color[kind.upper()]
     if color not in LAMP_COLORS:
         return LightReading(color, confidence, (), top)
-    candidates = [Lamp(*lamp, chance) for lamp, chance in zip(LAMPS, lamp_chances, strict=True)]
+    chances = dict(zip(LAMPS, lamp_chances, strict=True))
     # The head's colour is always among its lamps, and no lamp is more restrictive than it.
-    own = [lamp for lamp in candidates if lamp.color is color]
-    main = max(own, key=lambda lamp: lamp.confidence)
-    share = main.confidence / max(sum(lamp.confidence for lamp in own), 1e-9)
-    others = [lamp for lamp in candidates if lamp is not main and lamp.color >= color and lamp.confidence > LIT]
-    return LightReading(
-        color, confidence, (Lamp(color, main.shape, max(main.confidence, confidence * share)), *others), top
-    )
+    own = [chances[color, shape] for shape in SHAPES]
+    likeliest = max(own)
+    main = (color, SHAPES[own.index(likeliest)])
+    lamps = [Lamp(*main, max(likeliest, confidence * likeliest / max(sum(own), 1e-9)))]
+    lamps += [
+        Lamp(*lamp, chance) for lamp, chance in chances.items() if chance > LIT and lamp != main and lamp[0] >= color
+    ]
+    return LightReading(color, confidence, tuple(lamps), top)

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from traffic_perception.geometry import Box, Floats, Image
 from traffic_perception.results import LAMP_COLORS, Color
 from traffic_perception.settings import PerceptionSettings
-from traffic_perception.vision.inputs import fit_frame, magnify
+from traffic_perception.vision.inputs import fit_frame, view, warp
 from traffic_perception.vision.labels import SCENE_CHANNELS
-from traffic_perception.vision.model import Model, sigmoid
+from traffic_perception.vision.model import Model
 
+LIGHTS, SIGNS = 0, 1  # channels
 SURELY = 0.85
 MOST_CELLS = 400  # bounds the work on a frame of noise
 SAME_OBJECT = 0.45  # share of the smaller of two boxes that they have in common
@@ -38,13 +40,9 @@ class Detection:
         return next(color for color, chance in zip(LAMP_COLORS, self.lit, strict=True) if chance >= enough)
 
 
-class Ballot(NamedTuple):
-    """The hottest cell on an object, and the box and score of each cell on it."""
-
-    kind: int
+class Cell(NamedTuple):
     box: Box
-    chances: list[float]
-    votes: list[tuple[Box, float]]
+    logits: list[float]
 
 
 class Scene(NamedTuple):
@@ -65,8 +63,8 @@ class SceneModel:
         usual = self.detect_at(bgr, self.pixels)
         if not self._any_shape:
             return usual
-        large = self._objects(self.maps(bgr, self.pixels // THUMBNAIL), bgr, LARGE)
-        return Scene(*map(_with_large, usual, large))
+        maps = self.maps(bgr, self.pixels // THUMBNAIL)
+        return Scene(*(_with_large(usual[kind], self._objects(maps, bgr, kind, LARGE)) for kind in (LIGHTS, SIGNS)))
 
     def second_look(self, bgr: Image, sign: Detection) -> Detection | None:
         """A small sign, found again in an enlargement. That mends its box, and drops most that are no signs."""
@@ -74,57 +72,64 @@ class SceneModel:
             return sign
         step = sign.box.size / MAGNIFIED
         left, top, *_ = Box.around(*sign.box.center, LENS * step, LENS * step)
-        window = magnify(bgr, (left, top), step, LENS)
-        for found in self._objects(self.model.run(window[None])[0], window).signs:
+        window = warp(bgr, view(sign.box.center, (1 / step, 1 / step), 0, LENS), LENS, cv2.BORDER_REPLICATE)
+        for found in self._objects(self.model.run(window[None])[0], window, SIGNS):
             box = found.box.scaled(step, step).shifted(left, top).clipped(*bgr.shape[1::-1])
             if box.iou(sign.box) > STILL_THERE:
                 return replace(found, box=box)
         return sign if sign.score >= LEAST_UNCONFIRMED else None
 
     def detect_at(self, bgr: Image, pixels: int) -> Scene:
-        return self._objects(self.maps(bgr, pixels), bgr)
+        maps = self.maps(bgr, pixels)
+        return Scene(self._objects(maps, bgr, LIGHTS), self._objects(maps, bgr, SIGNS))
 
     def maps(self, bgr: Image, pixels: int) -> Floats:
         """The network's raw output, with the channels of SCENE_CHANNELS."""
         return np.asarray(self.model.run(fit_frame(bgr, pixels)[None])[0])
 
-    def _objects(self, maps: Floats, bgr: Image, least_cells: float = 0) -> Scene:
-        """The hottest cells first, each dropped if it describes an object already found."""
-        scene, (height, width) = Scene([], []), bgr.shape[:2]
-        flat = maps.reshape(-1, maps.shape[2])
-        places, kinds = np.nonzero(flat[:, :2] > self._least_logit)
+    def _objects(self, maps: Floats, bgr: Image, kind: int, least_cells: float = 0) -> list[Detection]:
+        """The hottest cells first, each joining the object that it describes, if that is found already."""
+        (height, width), (rows, columns, channels) = bgr.shape[:2], maps.shape
+        cells = maps.reshape(-1, channels)
+        places = (cells[:, kind] > self._least_logit).nonzero()[0]
         if not len(places):
-            return scene
-        order = np.argsort(-flat[places, kinds], kind="stable")
-        order = np.concatenate([order[kinds[order] == kind][:MOST_CELLS] for kind in range(len(scene))])
-        places, kinds = places[order], kinds[order]
-        cells, cell_size = flat[places], (width / maps.shape[1], height / maps.shape[0])
-        centers = (np.stack(np.divmod(places, maps.shape[1])[::-1], 1) + 0.5 + cells[:, 2:4]) * cell_size
-        sides = np.exp(np.minimum(cells[:, 4:6], 6))
-        halves = sides * cell_size / 2
-        corners = np.clip(np.hstack([centers - halves, centers + halves]), 0, (width, height) * 2)
-        wanted = (sides.max(1) >= least_cells) & ((corners[:, 2:] - corners[:, :2]).min(1) >= 1)
-        rows = (column[wanted].tolist() for column in (kinds, corners, sigmoid(cells)))
-        ballots: list[Ballot] = []
-        for kind, edges, chances in zip(*rows, strict=True):
-            box = Box(*edges)
-            if ballot := next((item for item in ballots if item.kind == kind and same_object(box, item.box)), None):
-                ballot.votes.append((box, chances[kind]))
+            return []
+        places = places[(-cells[places, kind]).argsort(kind="stable")[:MOST_CELLS]]
+        across, down = width / columns, height / rows
+        objects: list[list[Cell]] = []
+        # Plain Python: for a frame's few dozen cells, NumPy's calls cost more than they save.
+        for place, logits in zip(places.tolist(), cells[places].tolist(), strict=True):
+            wide, high = math.exp(min(logits[4], 6)), math.exp(min(logits[5], 6))
+            if max(wide, high) < least_cells:
+                continue
+            x, y = place % columns + 0.5 + logits[2], place // columns + 0.5 + logits[3]
+            box = Box.around(x * across, y * down, wide * across, high * down).clipped(width, height)
+            if min(box.width, box.height) < 1:
+                continue
+            for found in objects:
+                if same_object(box, found[0].box):
+                    found.append(Cell(box, logits))
+                    break
             else:
-                ballots.append(Ballot(kind, box, chances, [(box, chances[kind])]))
-        for kind, box, chances, votes in ballots:
-            scene[kind].append(Detection(_agreed(box, votes), chances[kind], tuple(chances[6:9]), chances[9]))
-        return scene
+                objects.append([Cell(box, logits)])
+        return [_agreed(found, kind) for found in objects]
 
 
-def _agreed(best: Box, votes: list[tuple[Box, float]]) -> Box:
-    """One cell's box jitters, so the cells of an object are averaged."""
+def _agreed(cells: list[Cell], kind: int) -> Detection:
+    """The hottest cell's word. One cell's box jitters, so the boxes are averaged."""
+    best = cells[0]
     x1 = y1 = x2 = y2 = total = 0.0
-    for box, score in votes:
-        weight = score**2 * (box.iou(best) > TWINS)
+    for box, logits in cells:
+        weight = _chance(logits[kind]) ** 2 * (box is best.box or box.iou(best.box) > TWINS)
         x1, y1, x2, y2 = x1 + weight * box.x1, y1 + weight * box.y1, x2 + weight * box.x2, y2 + weight * box.y2
         total += weight
-    return Box(x1 / total, y1 / total, x2 / total, y2 / total)
+    *lit, governs = map(_chance, best.logits[6:])
+    box = Box(x1 / total, y1 / total, x2 / total, y2 / total)
+    return Detection(box, _chance(best.logits[kind]), tuple(lit), governs)
+
+
+def _chance(logit: float) -> float:
+    return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
 def _with_large(usual: list[Detection], large: list[Detection]) -> list[Detection]:

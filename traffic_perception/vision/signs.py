@@ -12,7 +12,8 @@ from traffic_perception.vision.model import softmax
 from traffic_perception.vision.scene import Detection, SceneModel, merged, same_object
 from traffic_perception.vision.tracking import Tracker
 
-SETTLED, SETTLED_FRAMES = 0.9, 3
+SETTLED, SETTLED_READINGS = 0.9, 3
+TURNS = 3  # frames
 MEMORY = 0.85  # of earlier frames' votes; a sign grows clearer as it nears
 STEADY = 0.5  # least IoU of a box with the one that had the second look
 SURE_OF_NUMBER = 0.5  # a wrong limit is worse than none
@@ -50,28 +51,20 @@ class SignModel(CropModel):
 
 
 @dataclass
-class Ballot:
-    votes: Floats
-    reading: SignReading
-    frames: int = 0
+class FollowedSign:
+    looked_at: Box
+    look: Detection | None  # what the second look found there
+    votes: Floats | float = 0.0
+    reading: SignReading | None = None
+    readings: int = 0
 
     @property
-    def resting(self) -> bool:
-        """A sign does not change, so one that is settled is read on only some frames."""
-        return self.frames >= SETTLED_FRAMES and self.reading.confidence > SETTLED and self.frames % SETTLED_FRAMES > 0
-
-
-@dataclass
-class Look:
-    """A second look, which serves for a few frames."""
-
-    at: Box
-    found: Detection | None
-    uses: int = 0
+    def settled(self) -> bool:
+        return self.reading is not None and self.readings >= SETTLED_READINGS and self.reading.confidence > SETTLED
 
     def moved_to(self, box: Box) -> Detection | None:
-        x, y = (new - old for new, old in zip(box.center, self.at.center, strict=True))
-        return self.found and replace(self.found, box=self.found.box.shifted(x, y))
+        x, y = (new - old for new, old in zip(box.center, self.looked_at.center, strict=True))
+        return self.look and replace(self.look, box=self.look.box.shifted(x, y))
 
 
 class SignFollower:
@@ -81,36 +74,41 @@ class SignFollower:
         self.model, self._scene = SignModel(settings), scene
         self.tracker = Tracker()
         self._most = settings.max_signs
-        self._ballots: dict[int, Ballot] = {}
-        self._looks: dict[int, Look] = {}
+        self._followed: dict[int, FollowedSign] = {}
+        self._frames = 0
 
     def update(self, bgr: Image, detections: list[Detection], stamp: float) -> tuple[Sign, ...]:
+        self._frames += 1
         tracked = self._checked(bgr, detections[: self._most], stamp)
-        ballots = self._ballots = {track: ballot for track, ballot in self._ballots.items() if track in self.tracker}
-        due = [track for track in tracked if track not in ballots or not ballots[track].resting]
+        due = [track for track in tracked if self._turn_of(track) or not self._followed[track].settled]
         logits = self.model.logits([self.model.cut(bgr, tracked[track].box) for track in due])
         for track, chances in zip(due, softmax(logits), strict=True):
-            earlier = ballots.get(track)
-            votes = tracked[track].box.size * chances + (MEMORY * earlier.votes if earlier else 0)
-            ballots[track] = Ballot(votes, self.model.reading(votes / votes.sum()), earlier.frames if earlier else 0)
-        signs = []
-        for track, found in tracked.items():
-            ballots[track].frames += 1
-            if (read := ballots[track].reading).label != "not_a_sign":
-                facts = (read.label, read.gtsrb_class, read.speed_limit, read.confidence, read.top)
-                signs.append(Sign(found.box, found.score, *facts, track))
-        return tuple(signs)
+            sign = self._followed[track]
+            votes = sign.votes = tracked[track].box.size * chances + MEMORY * sign.votes
+            sign.reading, sign.readings = self.model.reading(votes / votes.sum()), sign.readings + 1
+        return tuple(
+            Sign(
+                found.box, found.score, read.label, read.gtsrb_class, read.speed_limit, read.confidence, read.top, track
+            )
+            for track, found in tracked.items()
+            if (read := self._followed[track].reading) and read.label != "not_a_sign"
+        )
+
+    def _turn_of(self, track: int) -> bool:
+        """A sign does not change, so signs take turns at being looked at and read again."""
+        return (self._frames + track) % TURNS == 0
 
     def _checked(self, bgr: Image, detections: list[Detection], stamp: float) -> dict[int, Detection]:
         """What a second look leaves of them, by track."""
         tracks = self.tracker.update([found.box for found in detections], stamp)
-        looks, self._looks, checked = self._looks, {}, {}
+        self._followed = {track: sign for track, sign in self._followed.items() if track in self.tracker}
+        checked = {}
         for track, found in zip(tracks, detections, strict=True):
-            look = looks.get(track)
-            if look is None or look.uses >= SETTLED_FRAMES or look.at.iou(found.box) < STEADY:
-                look = Look(found.box, self._scene.second_look(bgr, found))
-            look.uses += 1
-            self._looks[track] = look
-            if (sign := look.moved_to(found.box)) and (box := sign.box.clipped(*bgr.shape[1::-1])).area:
-                checked[replace(sign, box=box)] = track
+            sign = self._followed.get(track)
+            if sign is None:
+                sign = self._followed[track] = FollowedSign(found.box, self._scene.second_look(bgr, found))
+            elif self._turn_of(track) or sign.looked_at.iou(found.box) < STEADY:
+                sign.looked_at, sign.look = found.box, self._scene.second_look(bgr, found)
+            if (moved := sign.moved_to(found.box)) and (box := moved.box.clipped(*bgr.shape[1::-1])).area:
+                checked[replace(moved, box=box)] = track
         return {checked[sign]: sign for sign in merged([], checked, same_object)}

@@ -1,8 +1,8 @@
 steps: 188000
 frames:  # a weight is the source's share of the patches
   - {path: frames/bdd/train.json, weight: 20, exhaustive: true, faint: true}
-  - {path: frames/more_bdd/train.json, weight: 42, exhaustive: true, faint: true, parts: 4, optional: true}
-  - {path: frames/more_s2tld/train.json, weight: 13, parts: 4, optional: true}
+  - {path: frames/more_bdd/train.json, weight: 42, exhaustive: true, faint: true, optional: true}
+  - {path: frames/more_s2tld/train.json, weight: 13, optional: true}
   - {path: frames/bdd/unlabelled, weight: 3, unlabelled: true, exhaustive: true, faint: true}
   - {path: frames/dtld/train.json, weight: 15}
   - {path: frames/lisa/train.json, weight: 4, every: 2}
