@@ -21,18 +21,20 @@ from traffic_perception.vision.light_color import LightColorModel
 BDD_FRAMES = "Maharshi-Dutta+Objects-Detection-Using-Yolo-v8-", "bdd100k"
 BDD_BOXES = "jiangxu0827+PyTorch-YOLOv3", "data/labels/val"
 S2TLD = "Heba2424+Traffic_Light_Detection", "Traffic Light Detection.v2i.yolov8"
+TAIWAN = "eursamajor+Traffic-Lights-Detection-using-YOLOv8n", "DATASET/car"
 PEDESTRIAN_HEADS = {  # and the classes that are such heads
     ("TheGoncaloSilva+pedestrian_traffic_assistant", "mixed/dataset/yolo_format"): (1, 2),
     ("cvalenzuelac+LazarIA", "Traffic-Light-2"): (0, 1),
 }
 BDD_LIGHT, BDD_WIDTH = 6, 1280
-S2TLD_CLASSES = ("green", "off", "red", "yellow")
-SIZE = (1136, 640)  # the copies are stretched to 640x640, and the originals are 16:9
+S2TLD_CLASSES, TAIWAN_CLASSES = ("green", "off", "red", "yellow"), ("green", "red")
+SIZE, TAIWAN_SIZE = (1136, 640), (736, 552)  # the copies are stretched to squares
 
+Files = dict[PurePosixPath, bytes]
 Frame = tuple[str, Image, list[LabelledBox]]
 
 
-def files(clones: Path, repository: str, folder: str) -> dict[PurePosixPath, bytes]:
+def files(clones: Path, repository: str, folder: str) -> Files:
     packs = next((clones / repository).glob("**/objects/pack"), None)
     if packs is None:
         raise SystemExit(f"There is no clone in {clones / repository}")
@@ -44,7 +46,7 @@ def files(clones: Path, repository: str, folder: str) -> dict[PurePosixPath, byt
     return {PurePosixPath(name): blobs.read(int(blobs.readline()) + 1)[:-1] for _, name in entries}
 
 
-def pictures(export: dict[PurePosixPath, bytes]) -> Iterator[tuple[str, Image, list[tuple[int, Box]]]]:
+def pictures(export: Files) -> Iterator[tuple[str, Image, list[tuple[int, Box]]]]:
     """Each picture of a Roboflow export once, however many variants it has, with its boxes from 0 to 1."""
     paths = {path.name.partition(".rf.")[0]: path for path in sorted(export) if path.parent.name == "images"}
     for name, path in sorted(paths.items()):
@@ -69,10 +71,12 @@ def bdd_frames(clones: Path, corpus: Path) -> Iterator[Frame]:
             yield name, image, read_boxes(model, image, [box for box in boxes if box.area >= 1])
 
 
-def s2tld_frames(clones: Path) -> Iterator[Frame]:
-    for name, square, boxes in pictures(files(clones, *S2TLD)):
-        image = cv2.resize(square, SIZE, interpolation=cv2.INTER_CUBIC)
-        yield name, image, [LabelledBox("light", box.scaled(*SIZE), S2TLD_CLASSES[index]) for index, box in boxes]
+def coloured_frames(export: Files, classes: tuple[str, ...], size: tuple[int, int]) -> Iterator[Frame]:
+    for name, square, boxes in pictures(export):
+        lights = [
+            LabelledBox("light", box.scaled(*size), classes[index]) for index, box in boxes if index < len(classes)
+        ]
+        yield name, cv2.resize(square, size, interpolation=cv2.INTER_CUBIC), lights
 
 
 def write_frames(folder: Path, frames: Iterable[Frame], validate_every: int = 0) -> None:
@@ -116,7 +120,12 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     options = parser.parse_args()
     write_pedestrian_heads(options.corpus / "light_crops/crossings/train/pedestrian", options.clones)
-    write_frames(options.corpus / "frames/more_s2tld", s2tld_frames(options.clones))
+    write_frames(
+        options.corpus / "frames/more_s2tld", coloured_frames(files(options.clones, *S2TLD), S2TLD_CLASSES, SIZE)
+    )
+    # The rest of that export repeats other sets, test crops among them.
+    taiwan = {path: data for path, data in files(options.clones, *TAIWAN).items() if "_JPG_jpg" in path.name}
+    write_frames(options.corpus / "frames/taiwan", coloured_frames(taiwan, TAIWAN_CLASSES, TAIWAN_SIZE))
     write_frames(options.corpus / "frames/more_bdd", bdd_frames(options.clones, options.corpus), validate_every=12)
 
 

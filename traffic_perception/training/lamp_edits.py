@@ -54,3 +54,10 @@ def repainted(crop: Crop, rng: Random) -> Crop:
 def cut_off(crop: Crop, rng: Random) -> Crop:
     """An upright green head as it leaves by the top of the frame."""
     return replace(crop, box=crop.box._replace(y1=crop.box.y1 + rng.uniform(0.15, 0.65) * crop.box.height))
+
+
+def on_its_side(crop: Crop, rng: Random) -> Crop:
+    """An upright head of circles, in the middle of its crop, as a horizontal one with its red at either end."""
+    image = np.ascontiguousarray(np.rot90(crop.image, rng.choice((1, 3))))
+    center = image.shape[1] / 2, image.shape[0] / 2
+    return replace(crop, image=image, box=Box.around(*center, crop.box.height, crop.box.width))

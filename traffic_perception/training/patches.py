@@ -13,10 +13,11 @@ from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
 from traffic_perception.training.augment import log_uniform, long_exposure, photograph
 from traffic_perception.training.frame_pool import Frame, FramePool
-from traffic_perception.training.lamp_edits import repainted
+from traffic_perception.training.lamp_edits import on_its_side, repainted
 from traffic_perception.training.recipe import Recipe
 from traffic_perception.training.sources import Crop, load_crops
 from traffic_perception.vision.inputs import view, warp
+from traffic_perception.vision.labels import COLORS
 
 REMEMBERED_MISTAKES = 2500
 
@@ -105,7 +106,9 @@ class Patches:
                 boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.45)))
             elif chance < 0.7 and self.heads:
                 head = rng.choice(self.heads)
-                boxes.append(_paste_head(image, repainted(head, rng) if rng.random() < 0.3 else head, center, size))
+                head = repainted(head, rng) if rng.random() < 0.3 else head
+                head = on_its_side(head, rng) if head.label in COLORS and rng.random() < 0.35 else head
+                boxes.append(_paste_head(image, head, center, size))
             else:
                 boxes.append(self._paste_sign(image, center, size * 0.75))
         return image

@@ -1,4 +1,4 @@
-steps: 136000
+steps: 142000
 light_crops:  # a weight is how much more often each of the source's crops is drawn
   - {path: light_crops/mit/train, weight: 7, hold_out: true}
   - {path: light_crops/mixed/train, weight: 1.4, shapes: true, square: true, hold_out: true}
@@ -12,6 +12,7 @@ frames:
   - {path: frames/dtld/train.json, weight: 1.7}
   - {path: frames/lisa/train.json, weight: 0.5, every: 2}
   - {path: frames/s2tld/train.json}
+  - {path: frames/taiwan/train.json, weight: 2.5, optional: true}
   - {path: frames/japan/train.json, weight: 3, exhaustive: true}
   - {path: drives/val/night_04.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}
   - {path: drives/val/night_10.mp4, weight: 0.5, every: 6, drive: true, exhaustive: true}

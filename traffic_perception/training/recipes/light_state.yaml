@@ -1,4 +1,4 @@
-steps: 188000
+steps: 193000
 frames:  # a weight is the source's share of the patches
   - {path: frames/bdd/train.json, weight: 20, exhaustive: true, faint: true}
   - {path: frames/more_bdd/train.json, weight: 42, exhaustive: true, faint: true, optional: true}
@@ -8,6 +8,7 @@ frames:  # a weight is the source's share of the patches
   - {path: frames/lisa/train.json, weight: 4, every: 2}
   - {path: frames/s2tld/train.json, weight: 1.5}
   - {path: frames/japan/train.json, weight: 13, exhaustive: true}
+  - {path: frames/taiwan/train.json, weight: 5, optional: true}
   - {path: frames/carla/train.json, weight: 3, every: 2}
   - {path: frames/gtsdb/train.json, weight: 24, exhaustive: true, more_signs: true}
   - {path: drives/val/night_04.mp4, weight: 1.4, every: 6, drive: true, exhaustive: true, faint: true}
