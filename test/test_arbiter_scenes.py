@@ -183,6 +183,22 @@ def test_green_in_the_lost_heads_place_ends_the_hold_at_once(hidden_for):
     assert camera.show(0.3, head("green", track=5, x=650))[-1].color is GREEN
 
 
+@pytest.mark.parametrize("rate", [10, 30])
+@pytest.mark.parametrize(("afterglow", "color"), [(0, GREEN), (0.1, GREEN), (0.3, RED)])
+def test_a_whole_heads_green_takes_over_from_its_own_fading_red_lamp(rate, afterglow, color):
+    camera, lamp, whole = Camera(rate), head("red", y=180, size=25), head("green", track=5)
+    camera.show(2, lamp)
+    camera.show(afterglow, lamp, whole)
+    assert camera.show(0.3, whole)[-1].color is color
+
+
+@pytest.mark.parametrize("other", [{"x": 655}, {"size": 80}], ids=["beside it", "far too large"])
+def test_a_larger_green_that_is_not_the_lost_lamps_head_does_not_end_the_hold(other):
+    camera = Camera()
+    camera.show(2, head("red", y=180, size=25))
+    assert colors(camera.show(4, head("green", track=5, **other))[2:]) <= {RED}
+
+
 def test_a_reused_track_number_does_not_end_the_hold():
     camera = Camera()
     camera.show(2, head("red"))

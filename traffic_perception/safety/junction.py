@@ -11,6 +11,8 @@ from traffic_perception.settings import ArbiterSettings
 
 SAME_PLACE = 1.5  # head sizes
 SAME_SIZE = 0.6  # the smaller against the larger; anything less is further away
+WHOLE_HEAD, COVERED = 3.0, 0.5  # a head's size against its lamp's, and the share of the lamp's box that it covers
+CHANGEOVER = 0.12  # seconds for which a red may still glow beside its own green
 ESTABLISHED = 3  # frames; a detector's one-frame slip starts no hold
 CONTESTED = 0.25  # seconds, for a stop that the greens beside it outvote; a flashing light is lit for longer
 TRACK_GAP = 1.0  # seconds unseen after which a track number proves nothing: perception may have restarted
@@ -26,7 +28,8 @@ class Sighting:
     box: Box
     seen: float
     frames: int = 0
-    rival: bool = False  # showed green while the junction said stop
+    defied_at: float = math.inf  # when it first showed green while the junction said stop
+    rival: bool = False  # and it went on doing so
     size: float = 0.0  # smoothed, since box jitter must not pass for approach
     size_in_hold: float = 0.0  # the largest that was while the junction's own heads were seen or held
 
@@ -45,6 +48,9 @@ class Junction:
         """Follow every light of a frame, governing or not."""
         stamp = observation.stamp
         self._sightings = {track: seen for track, seen in self._sightings.items() if stamp - seen.seen <= TRACK_GAP}
+        says_stop = self.color in STOP_COLORS and any(
+            light.track in self._heads and light.color in STOP_COLORS for light in observation.lights
+        )
         for light in observation.lights:
             sighting = self._sightings.setdefault(light.track, Sighting(light.box, light.box, stamp))
             sighting.size += (light.box.size - sighting.size) * (min(stamp - sighting.seen, 1) or 1)
@@ -54,12 +60,11 @@ class Junction:
             sighting.frames += light.nearest
             if (known := self._heads.get(light.track)) and known.first == sighting.first:
                 known.box = light.box  # it may leave the frame after it has ceased to govern
-            if light.color is not Color.GREEN:
-                sighting.rival &= light.color not in STOP_COLORS
-            elif self.color in STOP_COLORS and light.track not in self._heads:
-                sighting.rival |= any(
-                    other.track in self._heads and other.color in STOP_COLORS for other in observation.lights
-                )
+            if light.color in STOP_COLORS:
+                sighting.rival, sighting.defied_at = False, math.inf
+            elif light.color is Color.GREEN and says_stop and light.track not in self._heads:
+                sighting.defied_at = min(sighting.defied_at, stamp)
+                sighting.rival |= stamp - sighting.defied_at > CHANGEOVER or not self._covers_a_head(light)
 
     def remember(self, heads: Sequence[Light], color: Color, stamp: float) -> None:
         """Take `heads` as the ones that govern."""
@@ -73,7 +78,7 @@ class Junction:
         if color is Color.GREEN:
             self._contested_since = math.inf
             for sighting in self._sightings.values():
-                sighting.rival = False
+                sighting.rival, sighting.defied_at = False, math.inf
         largest = max(head.box.size for head in heads)
         kept = self._heads if color is self.color and any(map(self.includes, heads)) else {}
         self._heads = {track: head for track, head in kept.items() if stamp - head.seen <= TRACK_GAP}
@@ -108,10 +113,11 @@ class Junction:
     def includes(self, head: Light) -> bool:
         """A remembered head, or one of its place and size."""
         sighting = self._sightings[head.track]
-        return not sighting.rival and any(
+        alike = any(
             (track == head.track and sighting.first == known.first) or _alike(head.box, known.box)
             for track, known in self._heads.items()
         )
+        return not sighting.rival and (alike or self._covers_a_head(head))
 
     @property
     def size(self) -> float:
@@ -147,6 +153,14 @@ class Junction:
 
     def forget(self) -> None:
         self.color, self.seen, self._heads = Color.NONE, -math.inf, {}
+
+    def _covers_a_head(self, light: Light) -> bool:
+        """A detector may box a lamp alone in one frame, and its whole head in the next."""
+        return any(
+            SAME_SIZE * known.box.size <= light.box.size <= WHOLE_HEAD * known.box.size
+            and light.box.intersection(known.box) > COVERED * known.box.area
+            for known in self._heads.values()
+        )
 
     def _further(self, head: Light) -> bool:
         return head.box.size < SAME_SIZE * self.size
