@@ -25,12 +25,12 @@ def test_night_drives(figures, name):
 
 
 def test_light_state(figures):
-    assert figures("frames/bdd/val.json")["light_state"] >= 0.87
+    assert figures("frames/bdd/val.json")["light_state"] >= 0.89
 
 
 def test_light_colour(figures):
     measured = figures("light_crops/mit/test")
-    assert measured["light_color"] >= 0.985
+    assert measured["light_color"] >= 0.99
     assert measured["red_read_as_green"] == 0
 
 
