@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from timelines import GREEN, NONE, RED, UNKNOWN, YELLOW, Camera, colors, far, head, on_green
 
+from traffic_perception.geometry import Box
 from traffic_perception.results import Color, Health, MapUse, Reason, Shape
 
 
@@ -197,6 +198,19 @@ def test_a_larger_green_that_is_not_the_lost_lamps_head_does_not_end_the_hold(ot
     camera = Camera()
     camera.show(2, head("red", y=180, size=25))
     assert colors(camera.show(4, head("green", track=5, **other))[2:]) <= {RED}
+
+
+def test_a_smaller_green_behind_the_lost_red_does_not_end_the_hold():
+    camera = Camera()
+    camera.show(2, head("red"))
+    assert colors(camera.show(4, far("green", box=Box.around(640, 200, 34, 34)))[2:]) == {RED}
+
+
+def test_only_the_same_head_is_allowed_an_afterglow():
+    camera, beside = Camera(), head("green", **BESIDE)
+    camera.show(2, head("red"))
+    camera.frame(head("red"), beside)
+    assert GREEN not in colors(camera.show(4, beside))
 
 
 def test_a_reused_track_number_does_not_end_the_hold():
