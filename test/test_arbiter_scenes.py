@@ -153,6 +153,28 @@ def test_arrows_free_only_their_direction(lights, allowed):
         assert decision.color is not NONE
 
 
+@pytest.mark.parametrize(
+    ("lamp", "place", "allowed"),
+    [
+        ("red_left", {"x": 610}, ["straight"]),
+        ("red", {"x": 400}, ["straight"]),  # an arrow, misread
+        ("red_straight", {"x": 400}, []),
+        ("red", {"x": 400, "y": 240}, ["straight", "left"]),
+        ("red", {"x": 400, "size": 35}, ["straight", "left"]),
+        ("red", {"x": 100}, ["straight", "left"]),
+    ],
+)
+def test_a_doubtful_stop_abreast_of_a_green_may_be_our_arrow(lamp, place, allowed):
+    lights = head("green"), head(lamp, track=2, nearest=False, **place)
+    for direction in ("straight", "left"):
+        assert (GREEN in colors(Camera(direction=direction).show(1, *lights))) == (direction in allowed), direction
+
+
+def test_a_map_overrules_a_stop_abreast_of_its_green():
+    lights = head("green", group=1), head("red", track=2, x=400, nearest=False)
+    assert Camera(direction="left").show(1, *lights, map=MapUse.FRESH, groups=(1,))[-1].color is GREEN
+
+
 @pytest.mark.parametrize("where", [{}, {"y": 20}], ids=["behind a truck", "above the frame"])
 @pytest.mark.parametrize("lamp", ["red", "yellow"])
 def test_a_lost_stop_is_held_and_no_further_green_ever_replaces_it(lamp, where):

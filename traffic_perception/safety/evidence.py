@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from traffic_perception.geometry import Box
 from traffic_perception.results import STOP_COLORS, Color, Lamp, Light, MapUse, Observation, Reason, Shape
 
 ADJACENT = 1.5  # head sizes between the centres of two heads on one mount
+# Heads on one gantry: the most head sizes between them across and down, and the least ratio of their sizes.
+ACROSS, DOWN, ALIKE = 8.0, 0.4, 0.7
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,10 @@ class Evidence:
 def weigh(observation: Observation, direction: Shape, min_confidence: float) -> Evidence:
     if observation.map is MapUse.STALE:
         return Evidence(Color.UNKNOWN, Reason.REGIONS_STALE, contradiction=True)
+    mapped = observation.map is MapUse.FRESH
     junction = [light for light in observation.lights if light.nearest]
+    if not mapped:
+        junction += [light for light in observation.lights if _faint_arrow(light, junction, direction)]
     signals = {light: lamp for light in junction if (lamp := light.signal(direction))}
     greens = [light for light, lamp in signals.items() if lamp.color is Color.GREEN]
     arrows = [light for light in greens if signals[light].shape is direction]
@@ -28,7 +34,6 @@ def weigh(observation: Observation, direction: Shape, min_confidence: float) -> 
         for light, lamp in signals.items()
         if lamp.color in STOP_COLORS and not any(_overrides(arrow, light, lamp) for arrow in arrows)
     ]
-    mapped = observation.map is MapUse.FRESH
     # Where a map or an arrow picks the head, the light state has no say.
     state = Color.NONE if mapped else observation.state.color
 
@@ -65,6 +70,19 @@ def weigh(observation: Observation, direction: Shape, min_confidence: float) -> 
         light for light in greens if light.scene_green >= min_confidence and signals[light].confidence >= min_confidence
     )
     return Evidence(Color.GREEN, Reason.CONFIRMING, agreed) if agreed else doubted(Reason.LOW_CONFIDENCE, False)
+
+
+def _faint_arrow(light: Light, junction: list[Light], direction: Shape) -> bool:
+    """Whether a stop that is too doubtful to govern may be our own arrow, which a green circle easily outshines."""
+    if light.nearest or light.color not in STOP_COLORS:
+        return False
+    ours = direction is not Shape.STRAIGHT or any(lamp.shape is direction for lamp in light.lamps)
+    return ours and any(_abreast(light.box, head.box) for head in junction if head.color is Color.GREEN)
+
+
+def _abreast(box: Box, head: Box) -> bool:
+    across, down = (abs(one - other) / head.size for one, other in zip(box.center, head.center, strict=True))
+    return across <= ACROSS and down <= DOWN and box.size >= ALIKE * head.size
 
 
 def _overrides(arrow: Light, other: Light, lamp: Lamp) -> bool:
