@@ -52,8 +52,14 @@ def train(task: Task, steps: int, checkpoint: Path, fine_tune: bool = False, dev
     model.to(device, memory_format=torch.channels_last)
     optimizer = Optimizer(model, task.weight_decay, anchored=fine_tune)
     recent = []
+
+    def forward(images: Image) -> Tensor:
+        # bfloat16 saves time only on a CPU that has it; others emulate it slowly.
+        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+            return model(torch.from_numpy(images).to(device)).float().cpu()
+
     for step in range(start + 1, steps + 1):
-        loss, accuracy = task.loss(lambda images: model(torch.from_numpy(images).to(device)).cpu(), step / steps)
+        loss, accuracy = task.loss(forward, step / steps)
         model.zero_grad()
         loss.backward()
         # Checkpoints hold no momentum, so a resumed run warms up again.
