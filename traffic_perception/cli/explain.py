@@ -43,7 +43,7 @@ def explanation(bgr: Image, perception: Perception) -> Image:
     for item in found.lights[:12]:
         light = lights.read([crop := lights.cut(bgr, item.box)], proposed=True)[0]
         cards.append(_card(crop, f"light {item.score:.2f}, {item.color.word}, governs {item.governs:.2f}", light.top))
-    for item in filter(None, (scene.second_look(bgr, sign) for sign in found.signs[:8])):
+    for item in filter(None, scene.second_look(bgr, found.signs[:8])):
         sign = signs.read([crop := signs.cut(bgr, item.box)])[0]
         cards.append(_card(crop, f"sign {item.score:.2f}", sign.top))
     sections = [

@@ -19,8 +19,7 @@ from traffic_perception.safety.groups import GroupArbiters
 from traffic_perception.safety.panel import Panel
 from traffic_perception.settings import ArbiterSettings
 
-HEARTBEAT = 0.08  # seconds
-SOONEST = 0.005
+HEARTBEAT, SOONEST = 0.09, 0.005  # seconds; together just over 10 Hz
 
 
 class ArbiterNode(ManagedNode):

@@ -41,8 +41,11 @@ def spin(create: Callable[[], ManagedNode]) -> int:
         # EventsExecutor would save an eighth of the CPU, but it is experimental, and Humble lacks it.
         executor = SingleThreadedExecutor()
         executor.add_node(node)
+        # Some timer must wake the loop to see a stop. A timeout would too, but it makes a new one for every callback.
+        if not any(node.timers):
+            node.every(0.5, lambda: None)
         while not stops and not node.done:
-            executor.spin_once(timeout_sec=0.5)
+            executor.spin_once()
         node.destroy_node()
         return 0
     except (InputError, OSError) as error:

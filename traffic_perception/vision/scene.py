@@ -1,7 +1,7 @@
 """The scene network: one pass over a frame gives light boxes with their colours, and sign boxes."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -55,29 +55,25 @@ class SceneModel:
         self.model = Model("light_state", settings)
         self.model.require_labels(SCENE_CHANNELS)
         self.pixels = round(self.model.entry("pixels", int) * settings.scene_scale**2)
-        self._any_shape = not any(isinstance(side, int) for side in self.model.input.shape[1:3])  # a user's may not
+        batch, *size = (not isinstance(side, int) for side in self.model.input.shape[:3])  # a user's may be fixed
+        self._any_size, self._any_shape = all(size), batch and all(size)
         self._least_logit = math.log(settings.min_score / (1 - settings.min_score))
 
     def detect(self, bgr: Image) -> Scene:
         """The objects of a frame. Those too large for the network are found in a thumbnail."""
         usual = self.detect_at(bgr, self.pixels)
-        if not self._any_shape:
+        if not self._any_size:
             return usual
         maps = self.maps(bgr, self.pixels // THUMBNAIL)
         return Scene(*(_with_large(usual[kind], self._objects(maps, bgr, kind, LARGE)) for kind in (LIGHTS, SIGNS)))
 
-    def second_look(self, bgr: Image, sign: Detection) -> Detection | None:
-        """A small sign, found again in an enlargement. That mends its box, and drops most that are no signs."""
-        if not self._any_shape or sign.box.size >= MAGNIFIED * math.sqrt(bgr.shape[0] * bgr.shape[1] / self.pixels):
-            return sign
-        step = sign.box.size / MAGNIFIED
-        left, top, *_ = Box.around(*sign.box.center, LENS * step, LENS * step)
-        window = warp(bgr, view(sign.box.center, (1 / step, 1 / step), 0, LENS), LENS, cv2.BORDER_REPLICATE)
-        for found in self._objects(self.model.run(window[None])[0], window, SIGNS):
-            box = found.box.scaled(step, step).shifted(left, top).clipped(*bgr.shape[1::-1])
-            if box.iou(sign.box) > STILL_THERE:
-                return replace(found, box=box)
-        return sign if sign.score >= LEAST_UNCONFIRMED else None
+    def second_look(self, bgr: Image, signs: Sequence[Detection]) -> list[Detection | None]:
+        """Each small sign, found again in an enlargement. That mends its box, and drops most that are no signs."""
+        clear = MAGNIFIED * math.sqrt(bgr.shape[0] * bgr.shape[1] / self.pixels)
+        windows = {sign: _enlarged(bgr, sign.box) for sign in signs if self._any_shape and sign.box.size < clear}
+        maps = self.model.run(np.stack(list(windows.values()))) if windows else ()
+        looks = {sign: self._objects(part, windows[sign], SIGNS) for sign, part in zip(windows, maps, strict=True)}
+        return [_found_again(sign, looks[sign], bgr) if sign in looks else sign for sign in signs]
 
     def detect_at(self, bgr: Image, pixels: int) -> Scene:
         maps = self.maps(bgr, pixels)
@@ -113,6 +109,21 @@ class SceneModel:
             else:
                 objects.append([Cell(box, logits)])
         return [_agreed(found, kind) for found in objects]
+
+
+def _enlarged(bgr: Image, box: Box) -> Image:
+    zoom = MAGNIFIED / box.size
+    return warp(bgr, view(box.center, (zoom, zoom), 0, LENS), LENS, cv2.BORDER_REPLICATE)
+
+
+def _found_again(sign: Detection, enlarged: list[Detection], bgr: Image) -> Detection | None:
+    step = sign.box.size / MAGNIFIED
+    left, top, *_ = Box.around(*sign.box.center, LENS * step, LENS * step)
+    for found in enlarged:
+        box = found.box.scaled(step, step).shifted(left, top).clipped(*bgr.shape[1::-1])
+        if box.iou(sign.box) > STILL_THERE:
+            return replace(found, box=box)
+    return sign if sign.score >= LEAST_UNCONFIRMED else None
 
 
 def _agreed(cells: list[Cell], kind: int) -> Detection:

@@ -98,17 +98,22 @@ class SignFollower:
         """A sign does not change, so signs take turns at being looked at and read again."""
         return (self._frames + track) % TURNS == 0
 
+    def _needs_a_look(self, track: int, box: Box) -> bool:
+        sign = self._followed.get(track)
+        return sign is None or self._turn_of(track) or sign.looked_at.iou(box) < STEADY
+
     def _checked(self, bgr: Image, detections: list[Detection], stamp: float) -> dict[int, Detection]:
         """What a second look leaves of them, by track."""
         tracks = self.tracker.update([found.box for found in detections], stamp)
         self._followed = {track: sign for track, sign in self._followed.items() if track in self.tracker}
+        tracked = dict(zip(tracks, detections, strict=True))
+        due = {track: found for track, found in tracked.items() if self._needs_a_look(track, found.box)}
+        for (track, found), look in zip(due.items(), self._scene.second_look(bgr, list(due.values())), strict=True):
+            sign = self._followed.setdefault(track, FollowedSign(found.box, look))
+            sign.looked_at, sign.look = found.box, look
         checked = {}
-        for track, found in zip(tracks, detections, strict=True):
-            sign = self._followed.get(track)
-            if sign is None:
-                sign = self._followed[track] = FollowedSign(found.box, self._scene.second_look(bgr, found))
-            elif self._turn_of(track) or sign.looked_at.iou(found.box) < STEADY:
-                sign.looked_at, sign.look = found.box, self._scene.second_look(bgr, found)
-            if (moved := sign.moved_to(found.box)) and (box := moved.box.clipped(*bgr.shape[1::-1])).area:
+        for track, found in tracked.items():
+            moved = self._followed[track].moved_to(found.box)
+            if moved and (box := moved.box.clipped(*bgr.shape[1::-1])).area:
                 checked[replace(moved, box=box)] = track
         return {checked[sign]: sign for sign in merged([], checked, same_object)}
