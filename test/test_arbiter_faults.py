@@ -5,7 +5,7 @@ import math
 import pytest
 from timelines import GREEN, RED, UNKNOWN, Camera, colors, far, head, on_green, seen
 
-from traffic_perception.results import Health, Reason
+from traffic_perception.results import Health, Reason, Shape
 from traffic_perception.safety.arbiter import Arbiter
 from traffic_perception.settings import ArbiterSettings
 
@@ -139,3 +139,17 @@ def test_frames_that_were_stale_on_arrival_do_not_count():
     camera.show(1, head("green"))
     camera.latency = 0.29
     assert [item.color for item in camera.show(0.3, head("green"))] == [UNKNOWN, UNKNOWN, GREEN]
+
+
+def test_a_fresh_hint_of_no_known_direction_gives_unknown():
+    camera = on_green()
+    for _ in range(10):
+        camera.arbiter.hint(Shape.UNKNOWN, camera.time)
+        assert camera.frame(head("green")).reason is Reason.DIRECTION_STALE
+
+
+def test_a_repeated_stamp_ends_green_only_if_its_frame_contradicts_it():
+    camera = on_green()
+    assert camera.arbiter.update(seen(camera.time, head("green")), camera.time + 0.02).color is GREEN
+    decision = camera.arbiter.update(seen(camera.time, head("red")), camera.time + 0.04)
+    assert (decision.color, decision.reason) == (UNKNOWN, Reason.REPEATED_STAMP)

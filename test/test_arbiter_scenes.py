@@ -327,3 +327,21 @@ def test_a_green_right_beside_our_red_does_not_take_its_place():
     camera, beside = Camera(), head("green", **BESIDE)
     camera.show(3, head("red"), beside)
     assert GREEN not in colors(camera.show(30, beside))
+
+
+def test_a_green_that_does_not_govern_is_no_witness_for_a_turn():
+    lights = head("green", confidence=0.5), head("green", track=2, x=400, nearest=False)
+    assert GREEN not in colors(Camera(direction="left").show(1, *lights))
+
+
+def test_a_stop_is_named_where_no_green_or_the_light_state_backs_it():
+    assert Camera(direction="left").frame(head("red_left")).color is RED
+    assert Camera().frame(head("red"), head("green", track=2, x=300)).color is RED
+
+
+def test_a_green_light_state_without_a_head_is_not_none():
+    assert colors(Camera().show(2, state=GREEN)) == {UNKNOWN}
+
+
+def test_unconfirmed_is_red_touches_nothing_but_an_unconfirmed_green():
+    assert RED not in colors(Camera(unconfirmed_is_red=True).show(2))
