@@ -1,6 +1,4 @@
 import json
-from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -11,7 +9,6 @@ from traffic_perception.errors import InputError
 from traffic_perception.geometry import Box
 from traffic_perception.training import sources
 from traffic_perception.training.frame_pool import DRAWS, FramePool
-from traffic_perception.training.lamp_edits import turned_yellow, washed_out
 from traffic_perception.training.pseudo_labels import read_boxes
 from traffic_perception.training.recipe import Source, load_recipe
 from traffic_perception.vision.light_color import LightColorModel
@@ -47,24 +44,3 @@ def test_only_an_optional_source_may_be_missing(tmp_path):
 def test_bare_boxes_get_their_colour_unless_they_are_too_small_to_read(color):
     head, speck = read_boxes(LightColorModel(), street(color), [HEAD, Box(100, 100, 103, 105)])
     assert (head.label, head.governs, speck.label, speck.governs) == (color, True, None, None)
-
-
-def red_head():
-    return sources.cut(street("red"), HEAD, "red", Source(Path()))
-
-
-def test_a_red_head_turned_yellow_reads_as_yellow():
-    crop, model = turned_yellow(red_head(), Random(0)), LightColorModel()
-    assert crop.label == model.read([model.cut(crop.image, crop.box)])[0].color.word == "yellow"
-
-
-def test_a_head_whose_lamp_is_off_its_axis_stays_red():
-    crop = replace(crop := red_head(), box=crop.box.shifted(8, 0))
-    assert turned_yellow(crop, Random(0)) is crop
-
-
-def test_washing_out_whitens_the_lamp_and_spares_the_housing():
-    crop = red_head()
-    gain = (washed_out(crop, Random(0)).image.astype(int) - crop.image)[crop.box.slices()]
-    assert gain[: len(gain) // 3].max() > 80
-    assert gain[len(gain) // 2 : -4, 4:-4].max() == 0

@@ -12,8 +12,8 @@ from traffic_perception.training.sources import frame_parts
 from traffic_perception.vision.inputs import fit_frame
 from traffic_perception.vision.labels import light_kind
 
-# How often a box is the subject of a patch. Reds and yellows are scarce, and missing one costs most.
-INTEREST = {"red": 2.2, "yellow": 4.0, "green": 1.0, "pedestrian": 0.6, "off": 0.15, "": 0.3}
+# How often a box is the subject of a patch. Reds are scarce, and missing one costs most.
+INTEREST = {"red": 2.2, "yellow": 1.5, "green": 1.0, "pedestrian": 0.6, "off": 0.15, "": 0.3}
 DRAWS = 20  # per frame, before a source's next part takes its place
 
 

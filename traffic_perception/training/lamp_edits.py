@@ -1,4 +1,4 @@
-"""Real heads changed into what is rare: yellows, red arrows, faint LEDs, pale housings, half out of the frame."""
+"""Real heads changed into what is rare: red and yellow arrows, faint LEDs, pale housings, half out of the frame."""
 
 from dataclasses import replace
 from random import Random
@@ -14,10 +14,6 @@ TINTS = {"red": ((0, 0.25), (0, 0.2), (1, 1.3)), "yellow": ((0, 0.2), (0.6, 0.9)
 PAINTS = [(20, 150, 200)] * 2 + [(40, 125, 170), (60, 175, 200), (130, 130, 130)]
 
 
-def upright(crop: Crop) -> bool:
-    return crop.box.height > max(1.8 * crop.box.width, 24)
-
-
 def recoloured(crop: Crop, rng: Random) -> Crop:
     """A head with one green arrow, as one with a red or yellow arrow."""
     color = rng.choice(("red", "red", "yellow"))
@@ -30,32 +26,6 @@ def recoloured(crop: Crop, rng: Random) -> Crop:
     if color == "red" and "straight" not in crop.label:  # to the top, where red belongs
         image, box = image[::-1], Box(box.x1, len(image) - box.y2, box.x2, len(image) - box.y1)
     return replace(crop, image=np.ascontiguousarray(image), box=box, label=crop.label.replace("green", color))
-
-
-def turned_yellow(crop: Crop, rng: Random) -> Crop:
-    """An upright red head, with its lamp tinted and moved to the middle. Only one real head in thirty is yellow."""
-    image = crop.image.astype(np.float32)
-    blue, green, red = cv2.split(image)
-    glow = np.maximum(red - green, 0) * (red > blue)
-    tinted = np.dstack([np.minimum(blue, green), green + glow * rng.uniform(0.5, 0.9), red])
-    rows, columns = np.indices(red.shape)
-    y, x = (np.average(axis, weights=glow**3 + 1e-3) for axis in (rows, columns))
-    rise = crop.box.center[1] - y
-    if abs(x - crop.box.center[0]) > 0.2 * crop.box.width or rise < 0.12 * crop.box.height:
-        return crop  # seen from the side, or with no lamp to find
-    lamp = np.clip((0.25 - np.hypot(rows - y, columns - x) / crop.box.height) / 0.08, 0, 1)[..., None]
-    image += lamp * (image[::-1] - image)  # the unlit green lens takes its place
-    image += np.roll(lamp, round(rise), 0) * (np.roll(tinted, round(rise), 0) - image)
-    return replace(crop, image=image.astype(np.uint8), label="yellow")
-
-
-def washed_out(crop: Crop, rng: Random) -> Crop:
-    """As a camera that is exposed for the street shows a near lamp: white inside, and coloured only at its rim."""
-    blue, green, red = cv2.split(crop.image)
-    brightest = cv2.max(cv2.max(blue, green), red)
-    lamp = cv2.GaussianBlur(cv2.min(brightest - cv2.min(cv2.min(blue, green), red), brightest // 2), (5, 5), 0)
-    core = np.clip(lamp / np.float32(max(lamp.max(), 40)) * 2 - 1, 0, 1) * rng.uniform(0.4, 0.95)
-    return replace(crop, image=(crop.image + (255 - crop.image) * core[..., None]).astype(np.uint8))
 
 
 def faded(crop: Crop, rng: Random) -> Crop:

@@ -13,7 +13,7 @@ from traffic_perception.sim.sprites import paste
 from traffic_perception.training import synthetic
 from traffic_perception.training.augment import log_uniform, long_exposure, photograph
 from traffic_perception.training.frame_pool import Frame, FramePool
-from traffic_perception.training.lamp_edits import faded, on_its_side, repainted, turned_yellow, upright, washed_out
+from traffic_perception.training.lamp_edits import on_its_side, repainted
 from traffic_perception.training.recipe import Recipe
 from traffic_perception.training.sources import Crop, load_crops
 from traffic_perception.vision.inputs import view, warp
@@ -102,24 +102,16 @@ class Patches:
                 boxes.append(LabelledBox("light", *synthetic.add_bloom(image, center, rng.uniform(25, 110), rng)))
             elif chance < 0.1 or (night and chance < 0.9):
                 synthetic.add_decoy(image, center, min(size, 80), rng)
-            elif chance < 0.42:
+            elif chance < 0.48:
                 boxes.append(LabelledBox("light", *synthetic.add_head(image, center, size, rng, arrows=0.45)))
-            elif chance < 0.74 and self.heads:
-                boxes.append(_paste_head(image, self._real_head(), center, size))
+            elif chance < 0.7 and self.heads:
+                head = rng.choice(self.heads)
+                head = repainted(head, rng) if rng.random() < 0.3 else head
+                head = on_its_side(head, rng) if head.label in COLORS and rng.random() < 0.35 else head
+                boxes.append(_paste_head(image, head, center, size))
             else:
                 boxes.append(self._paste_sign(image, center, size * 0.75))
         return image
-
-    def _real_head(self) -> Crop:
-        rng, head = self.rng, self.rng.choice(self.heads)
-        if head.label == "green":  # half of all, and the least harm to miss
-            head = rng.choice(self.heads)
-        if head.label == "red" and upright(head) and rng.random() < 0.45:
-            head = turned_yellow(head, rng)
-        if head.label in COLORS and rng.random() < 0.45:
-            head = rng.choice((washed_out, faded))(head, rng)
-        head = repainted(head, rng) if rng.random() < 0.3 else head
-        return on_its_side(head, rng) if head.label in COLORS and rng.random() < 0.3 else head
 
     def _paste_sign(self, image: Image, center: tuple[float, float], size: float) -> LabelledBox:
         if self.signs and self.rng.random() < 0.75:
