@@ -329,8 +329,9 @@ def test_a_green_right_beside_our_red_does_not_take_its_place():
     assert GREEN not in colors(camera.show(30, beside))
 
 
-def test_a_green_that_does_not_govern_is_no_witness_for_a_turn():
-    lights = head("green", confidence=0.5), head("green", track=2, x=400, nearest=False)
+@pytest.mark.parametrize("lamps", ["green", "red+green_left", "yellow+green_left"])
+def test_a_green_that_does_not_govern_is_no_witness_for_a_turn(lamps):
+    lights = head("green", confidence=0.5), head(lamps, track=2, x=400, nearest=False)
     assert GREEN not in colors(Camera(direction="left").show(1, *lights))
 
 

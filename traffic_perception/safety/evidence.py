@@ -76,6 +76,8 @@ def _faint_arrow(light: Light, junction: list[Light], direction: Shape) -> bool:
     """Whether a stop that is too doubtful to govern may be our own arrow, which a green circle easily outshines."""
     if light.nearest or light.color not in STOP_COLORS:
         return False
+    if (lamp := light.signal(direction)) and lamp.color is Color.GREEN:
+        return False  # a doubtful head may withhold green, but never give it
     ours = direction is not Shape.STRAIGHT or any(lamp.shape is direction for lamp in light.lamps)
     return ours and any(_abreast(light.box, head.box) for head in junction if head.color is Color.GREEN)
 
